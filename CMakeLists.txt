@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.21)
+project(sloth VERSION 0.1.0 DESCRIPTION "Lazy scene-graph transforms on GLM" LANGUAGES CXX)
+
+option(SLOTH_BUILD_TESTS "Build sloth's tests" ${PROJECT_IS_TOP_LEVEL})
+option(SLOTH_BUILD_BENCH "Build sloth's benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SLOTH_BUILD_EXAMPLES "Build sloth's recipes and renderer" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(glm CONFIG REQUIRED)
+add_library(sloth INTERFACE)
+add_library(sloth::sloth ALIAS sloth)
+target_include_directories(sloth INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_compile_features(sloth INTERFACE cxx_std_20)
+target_link_libraries(sloth INTERFACE glm::glm)
+
+include(cmake/development.cmake)
+enable_testing()
+find_package(doctest CONFIG QUIET)
+if(SLOTH_BUILD_EXAMPLES)
+  add_subdirectory(examples/rig)
+  add_subdirectory(examples/shadows)
+  add_subdirectory(tests/examples)
+endif()

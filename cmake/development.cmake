@@ -1,0 +1,28 @@
+# Helpers for the tests, benchmarks and examples. None of this reaches a project that only uses the library.
+
+option(SLOTH_REQUIRE_ALL "Fail instead of skipping a part whose packages are missing" OFF)
+option(SLOTH_WERROR "Treat warnings in sloth's own programs as errors" OFF)
+set(SLOTH_MODELS_DIR "" CACHE PATH "Folder with models/ and expected/, for the glTF tests")
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# Reports that `part` is not built for lack of `missing`.
+function(sloth_skip part missing)
+  if(SLOTH_REQUIRE_ALL)
+    message(SEND_ERROR "sloth: ${part} needs ${missing}")
+  else()
+    message(STATUS "sloth: skipping ${part}, which needs ${missing}")
+  endif()
+endfunction()
+
+# Links `target` to the library and turns on the project's warnings.
+function(sloth_own_target target)
+  target_link_libraries(${target} PUBLIC sloth::sloth)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W4 $<$<BOOL:${SLOTH_WERROR}>:/WX>)
+  else()
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${SLOTH_WERROR}>:-Werror>)
+  endif()
+endfunction()
