@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <glm/gtc/type_precision.hpp>
+
+#include "rig/clip.hpp"
+
+namespace rig {
+
+struct Vertex {
+    glm::vec3 position{0};
+    glm::vec3 normal{0};  ///< Zero asks for flat shading.
+    glm::vec2 uv{0};
+    glm::vec4 colour{1};
+    glm::u16vec4 joints{0};  ///< Joints of the model, not of one skin.
+    glm::vec4 weights{0};    ///< They sum to one in a skinned part.
+};
+
+enum class Wrap { repeat, mirror, clamp };
+
+/// An sRGB picture and how to sample it. One white texel by default.
+struct Texture {
+    glm::uvec2 size{1};
+    std::vector<std::uint8_t> rgba{255, 255, 255, 255};
+    std::array<Wrap, 2> wrap{};
+    bool nearest = false;
+};
+
+struct Material {
+    glm::vec4 colour{1};
+    std::uint32_t texture = 0;
+    float alpha_cutoff = 0;  ///< Fragments with less alpha are left out.
+    bool double_sided = false;
+    bool tinted = false;  ///< Each character wears it in a colour of its own.
+};
+
+/// Triangles of one material. Its indices count from `first_vertex`.
+struct Primitive {
+    std::uint32_t first_vertex = 0, vertex_count = 0;
+    std::uint32_t first_index = 0, index_count = 0;
+    Material material;
+};
+
+struct Geometry {
+    std::vector<Vertex> vertices;
+    std::vector<std::uint32_t> indices;
+    std::vector<Texture> textures{1};  ///< The first is white, for materials without one.
+};
+
+/// A mesh of the model: skinned, or riding rigidly on `joint`.
+struct Part {
+    std::uint32_t joint = 0;
+    bool skinned = false;
+    bool prop = false;  ///< Rigid and in a hand, so it can be dropped.
+    std::vector<Primitive> primitives;
+};
+
+/// A character as plain data, with every index in range and every number finite.
+///
+/// Joint i is glTF node i, whether or not a skin uses it, so one palette serves all skins. Where two skins
+/// bind a node differently, an extra child joint at the end carries the second inverse bind matrix.
+struct Model {
+    std::vector<std::int32_t> parents;  ///< -1 for a root; a child may come before its parent.
+    std::vector<Trs> rest;
+    std::vector<glm::mat4> inverse_binds;
+    std::vector<std::uint32_t> scene;  ///< The joints that are nodes of the default scene.
+
+    Geometry geometry;
+    std::vector<Part> parts;
+    std::vector<Clip> clips;
+    std::set<std::string> warnings;  ///< One line for each kind of thing that was left out.
+
+    /// Appends a joint and returns its number.
+    std::uint32_t add_joint(std::int32_t parent, const Trs& local, const glm::mat4& inverse_bind) {
+        parents.push_back(parent);
+        rest.push_back(local);
+        inverse_binds.push_back(inverse_bind);
+        return static_cast<std::uint32_t>(parents.size() - 1);
+    }
+};
+
+/// Loads a glTF or GLB file. Throws `std::runtime_error` with one line that names the file and the cause.
+Model load_model(const std::filesystem::path& path);
+
+/// The same from a file's bytes, with the files that it names in `folder`. The error gives the cause alone.
+Model parse_model(std::string bytes, const std::filesystem::path& folder);
+
+/// The built-in character: a sloth with a lantern, and the clips "walk" (in place, facing +Z) and "wave".
+Model make_walker();
+
+}  // namespace rig
