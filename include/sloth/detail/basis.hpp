@@ -1,0 +1,135 @@
+#pragma once
+
+// One factorisation, matrix = rotation * shear * scale, behind world rotations, inverses and matrix setters.
+
+#include <cmath>
+#include <limits>
+
+#include "config.hpp"
+#include "maths.hpp"
+
+namespace sloth::detail {
+
+/// What a matrix does not reveal about the scales that made it: which are negative, and whether one is zero.
+struct Signs {
+    static constexpr unsigned zero_bit = 8;
+    unsigned char bits = 0;
+
+    template <Scalar T>
+    static Signs of(const Vec3<T>& scale) noexcept {
+        unsigned found = 0;
+        for (int i = 0; i < 3; ++i) found |= scale[i] < 0 ? 1U << i : scale[i] == 0 ? zero_bit : 0;
+        return {static_cast<unsigned char>(found)};
+    }
+
+    Signs operator*(Signs other) const noexcept {
+        return {static_cast<unsigned char>((bits ^ other.bits) | (bits & other.bits & zero_bit))};
+    }
+    Signs flipped(int axis) const noexcept { return {static_cast<unsigned char>(bits ^ 1 << axis)}; }
+
+    int operator[](int axis) const noexcept { return (bits >> axis & 1) != 0 ? -1 : 1; }
+    bool mirrored() const noexcept { return (*this)[0] * (*this)[1] * (*this)[2] < 0; }
+    bool has_zero() const noexcept { return (bits & zero_bit) != 0; }
+};
+
+/// The unit part of `v` that is square to `axis`, or zero if that part is only rounding. Neither is longer
+/// than 1.
+template <Scalar T>
+Vec3<T> square_to(const Vec3<T>& axis, Vec3<T> v) noexcept {
+    v -= axis * glm::dot(v, axis);
+    if (!(glm::dot(v, v) > rounding<T> * rounding<T>)) return Vec3<T>(T(0));
+    // The first subtraction leaves an error along the axis that is large beside a small remainder.
+    return glm::normalize(v - axis * glm::dot(v, axis));
+}
+
+/// The column that makes the other two a right-handed set.
+template <Scalar T>
+Vec3<T> completing(const Mat3<T>& m, int column) noexcept {
+    return glm::cross(m[(column + 1) % 3], m[(column + 2) % 3]);
+}
+
+/// The rotation that keeps the forward column's direction, and then the up column's as far as it can.
+/// Columns are unit or zero. Whatever zero or parallel columns leave open is taken from the rotation `hint`.
+template <AxisConvention Axes, Scalar T>
+Mat3<T> orthonormalise(Mat3<T> m, const Mat3<T>& hint) noexcept {
+    constexpr int f = index_of(Axes::forward), u = index_of(Axes::up), r = index_of(Axes::right);
+    if (is_zero(m[f])) {
+        const Vec3<T> known = is_zero(m[u]) ? m[r] : m[u];
+        for (const Vec3<T>& candidate : {completing(m, f), hint[f], hint[u]})
+            if (is_zero(m[f])) m[f] = square_to(known, candidate);
+    }
+    m[u] = square_to(m[f], m[u]);
+    if (is_zero(m[u])) {
+        for (const Vec3<T>& candidate : {completing(m, u), hint[u], hint[f]})
+            if (is_zero(m[u])) m[u] = square_to(m[f], candidate);
+    }
+    m[r] = completing(m, r);
+    return m;
+}
+
+/// A 3x3 matrix as rotation * shear * scale. The shear has unit columns, and is triangular in the order
+/// forward, up, right. Its last diagonal entry is negative if the signs do not fit the determinant.
+template <Scalar T, AxisConvention Axes>
+struct Basis {
+    static constexpr int f = index_of(Axes::forward), u = index_of(Axes::up), r = index_of(Axes::right);
+
+    Mat3<T> rotation{T(1)};
+    Mat3<T> shear{T(1)};
+    Vec3<T> scale{T(1)};
+
+    Basis(Mat3<T> m, Signs signs, const Mat3<T>& hint = Mat3<T>(T(1))) noexcept {
+        SLOTH_DETAIL_COUNT(decompositions, 1);
+        for (int i = 0; i < 3; ++i) {
+            const Vec3<T> direction = unit(m[i]) * T(signs[i]);
+            scale[i] = glm::dot(m[i], direction);
+            m[i] = direction;
+        }
+        rotation = orthonormalise<Axes>(m, hint);
+        if (!is_zero(m[u])) shear[u] = m[u] * rotation;
+        if (!is_zero(m[r])) shear[r] = m[r] * rotation;
+        shear[u][r] = 0;
+    }
+
+    bool fits_signs() const noexcept { return !(shear[r][r] < -rounding<T>); }
+
+    /// Whether an axis has no length, or lies in the plane of the other two to rounding. The volume alone
+    /// would not do: it is also tiny for three axes that are close together and yet well apart from that
+    /// plane.
+    bool is_singular() const noexcept {
+        const T volume = shear[u][u] * shear[r][r];
+        for (int i = 0; i < 3; ++i) {
+            if (!(std::abs(scale[i]) >= (std::numeric_limits<T>::min)())) return true;
+            if (!(volume > rounding<T> * glm::length(completing(shear, i)))) return true;
+        }
+        return false;
+    }
+
+    Mat3<T> inverse() const noexcept {
+        Mat3<T> m = glm::inverse(shear) * glm::transpose(rotation);
+        for (int i = 0; i < 3; ++i) m[i] /= scale;
+        return m;
+    }
+};
+
+/// Factorises with `signs` if the determinant agrees. If not, it clears mirroring signs, or else flips the
+/// one axis that leaves the rotation nearest to `present`.
+template <AxisConvention Axes, Scalar T>
+Basis<T, Axes> decompose(const Mat3<T>& m, Signs signs, const Mat3<T>& present) noexcept {
+    Basis<T, Axes> best(m, signs, present);
+    if (best.fits_signs()) return best;
+    if (signs.mirrored()) return {m, Signs{}, present};
+
+    T best_trace = -3;
+    for (int axis = 0; axis < 3; ++axis) {
+        const Basis<T, Axes> candidate(m, signs.flipped(axis), present);
+        T trace = 0;
+        for (int i = 0; i < 3; ++i) trace += glm::dot(candidate.rotation[i], present[i]);
+        if (trace > best_trace) {
+            best = candidate;
+            best_trace = trace;
+        }
+    }
+    return best;
+}
+
+}  // namespace sloth::detail

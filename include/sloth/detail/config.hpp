@@ -1,0 +1,37 @@
+#pragma once
+
+/// Checks a precondition in debug builds. `message` is a string literal that starts with the function's name.
+/// To use an engine's own assert, define this before any sloth header, the same way in every file.
+#ifndef SLOTH_ASSERT
+#include <cassert>
+#define SLOTH_ASSERT(condition, message) assert((condition) && (message))
+#endif
+
+// The tests define this to count work: `counter` is matrices, decompositions or euler_extractions.
+#ifndef SLOTH_DETAIL_COUNT
+#define SLOTH_DETAIL_COUNT(counter, amount) static_cast<void>(0)
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define SLOTH_DETAIL_INLINE [[gnu::always_inline]] inline
+#define SLOTH_DETAIL_NOINLINE [[gnu::noinline]]
+#elif defined(_MSC_VER)
+#define SLOTH_DETAIL_INLINE __forceinline
+#define SLOTH_DETAIL_NOINLINE __declspec(noinline)
+#else
+#define SLOTH_DETAIL_INLINE inline
+#define SLOTH_DETAIL_NOINLINE
+#endif
+
+#if !defined(SLOTH_NO_SIMD)
+#if defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || (defined(_M_IX86_FP) && _M_IX86_FP == 2)
+#define SLOTH_DETAIL_SSE2
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define SLOTH_DETAIL_NEON
+#endif
+#endif
+
+// Windows is left out: MinGW's g++ misaligns AVX spills, and clang-cl does not link the processor query.
+#if defined(SLOTH_DETAIL_SSE2) && defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
+#define SLOTH_DETAIL_DISPATCH
+#endif

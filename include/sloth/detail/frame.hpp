@@ -1,0 +1,64 @@
+#pragma once
+
+// Taking world values into the space of a node or of its parent.
+
+#include "basis.hpp"
+
+namespace sloth::detail {
+
+/// A world matrix with the product of the local signs that led to it.
+template <Scalar T>
+struct Frame {
+    Mat4<T> matrix{T(1)};
+    Signs signs;
+};
+
+/// The way back from the world into a `Frame`. Everything maps to zero unless `status` is `ok`.
+template <Scalar T, AxisConvention Axes>
+struct InverseFrame {
+    Status status = Status::singular_parent;
+    Mat3<T> linear{T(0)};
+    Vec3<T> origin{T(0)};
+    Signs signs;
+
+    explicit InverseFrame(const Frame<T>& frame) noexcept : signs(frame.signs) {
+        if (!is_finite(frame.matrix)) {
+            status = Status::not_finite;
+        } else if (const Basis<T, Axes> basis(Mat3<T>(frame.matrix), signs);
+                   !signs.has_zero() && !basis.is_singular()) {
+            status = Status::ok;
+            linear = basis.inverse();
+            origin = Vec3<T>(frame.matrix[3]);
+        }
+    }
+
+    /// Subtracting first keeps the precision of a point that is near the frame and far from the world's
+    /// origin.
+    Vec3<T> point(const Vec3<T>& world) const noexcept { return linear * (world - origin); }
+
+    Mat4<T> matrix(const Mat4<T>& world) const noexcept {
+        if (status != Status::ok) return Mat4<T>(T(0));
+        return make_affine(linear * Mat3<T>(world), point(Vec3<T>(world[3])));
+    }
+
+    /// The local rotation that gives a child of this frame the world rotation `world`. The child's own shear
+    /// and scale do not enter: they are triangular in the order in which the axes are orthonormalised.
+    Quat<T> rotation(const Mat3<T>& world) const noexcept {
+        Mat3<T> m = linear * world;
+        for (int i = 0; i < 3; ++i) m[i] = unit(m[i]) * T(signs[i]);
+        return glm::quat_cast(orthonormalise<Axes>(m, world));
+    }
+};
+
+/// The rotation whose forward axis is the unit vector `forward`, with its up axis as near to `up` as can be.
+/// Where `up` is zero or along `forward`, it stays near to the direction `right` instead.
+template <AxisConvention Axes, Scalar T>
+Mat3<T> aim(const Vec3<T>& forward, const Vec3<T>& up, const Vec3<T>& right) noexcept {
+    Mat3<T> m(T(0));
+    m[index_of(Axes::forward)] = forward * T(sign_of(Axes::forward));
+    m[index_of(Axes::up)] = unit(up) * T(sign_of(Axes::up));
+    m[index_of(Axes::right)] = right * T(sign_of(Axes::right));
+    return orthonormalise<Axes>(m, Mat3<T>(T(1)));
+}
+
+}  // namespace sloth::detail

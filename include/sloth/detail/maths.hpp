@@ -1,0 +1,109 @@
+#pragma once
+
+// Vector and quaternion helpers that hold at the edges where GLM's do not: zero, tiny, huge and non-finite.
+
+#include <cmath>
+#include <limits>
+
+#include <glm/gtc/quaternion.hpp>
+#include <glm/mat3x3.hpp>
+#include <glm/mat4x4.hpp>
+
+#include "../fwd.hpp"
+
+namespace sloth::detail {
+
+template <Scalar T>
+using Vec3 = glm::vec<3, T>;
+template <Scalar T>
+using Vec4 = glm::vec<4, T>;
+template <Scalar T>
+using Quat = glm::qua<T>;
+template <Scalar T>
+using Mat3 = glm::mat<3, 3, T>;
+template <Scalar T>
+using Mat4 = glm::mat<4, 4, T>;
+
+template <Scalar T>
+inline constexpr T epsilon = std::numeric_limits<T>::epsilon();
+
+/// Among unit vectors, a distance this small is taken for the rounding of a few matrix products.
+template <Scalar T>
+inline constexpr T rounding = 16 * epsilon<T>;
+
+/// A quaternion whose squared length is this near to 1 is stored as it is, so that set(get()) is exact.
+template <Scalar T>
+inline constexpr T unit_tolerance = 4 * epsilon<T>;
+
+template <glm::length_t N, Scalar T>
+bool is_finite(const glm::vec<N, T>& v) noexcept {
+    for (glm::length_t i = 0; i < N; ++i)
+        if (!std::isfinite(v[i])) return false;
+    return true;
+}
+
+template <glm::length_t N, Scalar T>
+bool is_finite(const glm::mat<N, N, T>& m) noexcept {
+    for (glm::length_t i = 0; i < N; ++i)
+        if (!is_finite(m[i])) return false;
+    return true;
+}
+
+template <Scalar T>
+bool is_zero(const Vec3<T>& v) noexcept {
+    return v.x == 0 && v.y == 0 && v.z == 0;
+}
+
+/// `v` at length 1, or zero if it is zero. Dividing first keeps the squares from overflowing or vanishing.
+template <glm::length_t N, Scalar T>
+glm::vec<N, T> unit(glm::vec<N, T> v) noexcept {
+    T largest = 0;
+    for (glm::length_t i = 0; i < N; ++i)
+        if (std::abs(v[i]) > largest) largest = std::abs(v[i]);
+    if (largest == 0) return v;
+    v /= largest;
+    return v / std::sqrt(glm::dot(v, v));
+}
+
+/// Built from a scalar and a vector, since GLM's settings reorder the four-scalar constructor.
+template <Scalar T>
+Quat<T> make_quat(T x, T y, T z, T w) noexcept {
+    return Quat<T>(w, Vec3<T>(x, y, z));
+}
+
+/// Brings `q` to unit length, or says why it is no rotation.
+template <Scalar T>
+Status normalise(Quat<T>& q) noexcept {
+    const Vec4<T> v(q.x, q.y, q.z, q.w);
+    if (std::abs(glm::dot(v, v) - 1) <= unit_tolerance<T>) return Status::ok;
+    if (!is_finite(v)) return Status::not_finite;
+    if (v == Vec4<T>(T(0))) return Status::degenerate;
+    const Vec4<T> n = unit(v);
+    q = make_quat(n.x, n.y, n.z, n.w);
+    return Status::ok;
+}
+
+template <Scalar T>
+Vec3<T> axis_vector(Axis axis) noexcept {
+    Vec3<T> v(T(0));
+    v[index_of(axis)] = T(sign_of(axis));
+    return v;
+}
+
+template <Scalar T>
+Mat4<T> make_affine(const Mat3<T>& linear, const Vec3<T>& translation) noexcept {
+    Mat4<T> m(linear);
+    m[3] = Vec4<T>(translation, T(1));
+    return m;
+}
+
+template <Scalar T>
+Status check_affine(const Mat4<T>& m) noexcept {
+    if (!is_finite(m)) return Status::not_finite;
+    // A general 4x4 inverse leaves the corner well off 1, also when it was computed in float and widened.
+    const bool affine = std::abs(m[0][3]) + std::abs(m[1][3]) + std::abs(m[2][3]) <= rounding<T> &&
+                        std::abs(m[3][3] - 1) <= T(1e-5);
+    return affine ? Status::ok : Status::not_affine;
+}
+
+}  // namespace sloth::detail

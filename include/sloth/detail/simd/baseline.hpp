@@ -1,0 +1,28 @@
+#pragma once
+
+// The four-lane vector that every machine of the target has, and the node's kernel on it.
+
+#include <type_traits>
+
+#include "neon.hpp"
+#include "plain.hpp"
+#include "sse2.hpp"
+
+namespace sloth::detail {
+
+#if defined(SLOTH_DETAIL_SSE2)
+using FloatQuad = Sse2;
+#elif defined(SLOTH_DETAIL_NEON)
+using FloatQuad = Neon;
+#else
+using FloatQuad = Plain<float>;
+#endif
+
+template <Scalar T>
+using Quad = std::conditional_t<std::same_as<T, float>, FloatQuad, Plain<T>>;
+
+namespace baseline {
+#include "compose.inl"
+}
+
+}  // namespace sloth::detail

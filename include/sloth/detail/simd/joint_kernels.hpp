@@ -1,0 +1,53 @@
+#pragma once
+
+// What the batch kernels work on, and their instances for the baseline vectors.
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../../trs.hpp"
+#include "../maths.hpp"
+#include "baseline.hpp"
+
+namespace sloth::detail {
+
+/// One joint to compute. A root's parent is -1, where the array of model matrices keeps an identity.
+struct JointStep {
+    std::int32_t joint, parent;
+
+    std::ptrdiff_t model_offset() const noexcept { return std::ptrdiff_t{16} * joint; }
+    std::ptrdiff_t parent_offset() const noexcept { return std::ptrdiff_t{16} * parent; }
+};
+
+/// Where the parts of a `Trs` lie, in scalars, under the user's GLM settings.
+template <Scalar T>
+struct TrsLayout {
+    static constexpr std::size_t position = offsetof(Trs<T>, position) / sizeof(T);
+    static constexpr std::size_t rotation = offsetof(Trs<T>, rotation) / sizeof(T);
+    static constexpr std::size_t scale = offsetof(Trs<T>, scale) / sizeof(T);
+    static constexpr bool w_first = offsetof(Quat<T>, w) == 0;
+
+    static const T* scalars(const Trs<T>& trs) noexcept { return reinterpret_cast<const T*>(&trs); }
+};
+
+template <Scalar T>
+struct JointKernels {
+    /// Computes the model matrices of `steps`, where parents come first. May read a scalar past the last
+    /// local.
+    void (*compute_models)(const JointStep* steps, std::size_t count, const Trs<T>* locals,
+                           T* models) noexcept;
+
+    /// Whether every rotation can be stored without normalising.
+    bool (*all_unit)(const Trs<T>* locals, std::size_t count) noexcept;
+
+    /// Write model * inverse bind, as 4 columns or 3 rows. They never read `out`, which may be mapped memory.
+    void (*write_columns)(const T* models, const T* inverse_binds, std::size_t count, T* out) noexcept;
+    void (*write_rows)(const T* models, const T* inverse_binds, std::size_t count, T* out) noexcept;
+};
+
+namespace baseline {
+#include "joints.inl"
+}
+
+}  // namespace sloth::detail

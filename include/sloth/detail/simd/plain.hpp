@@ -1,0 +1,50 @@
+#pragma once
+
+#include "../../fwd.hpp"
+#include "../config.hpp"
+
+namespace sloth::detail {
+
+/// The vector layer without intrinsics, and the description of its interface. A vector is `quads` groups of
+/// four scalars. The wide ones add `gather`, `repeat`, `last_quad`, `blend` and `spread` (see avx2.hpp).
+template <Scalar T>
+struct Plain {
+    using value_type = T;
+    static constexpr int quads = 1;
+    T x, y, z, w;
+
+    static Plain splat(T value) noexcept { return {value, value, value, value}; }
+    static Plain load(const T* from) noexcept { return {from[0], from[1], from[2], from[3]}; }
+    void store(T* to) const noexcept {
+        to[0] = x;
+        to[1] = y;
+        to[2] = z;
+        to[3] = w;
+    }
+
+    /// Writes the top three rows of a column-major 4x4 matrix.
+    static void store_rows(const T* m, T* to) noexcept {
+        for (int row = 0; row < 3; ++row, ++m, to += 4) Plain{m[0], m[4], m[8], m[12]}.store(to);
+    }
+
+    /// Picks lanes within each quad.
+    template <int X, int Y, int Z, int W>
+    Plain shuffle() const noexcept {
+        const T lanes[] = {x, y, z, w};
+        return {lanes[X], lanes[Y], lanes[Z], lanes[W]};
+    }
+
+    Plain operator+(Plain b) const noexcept { return {x + b.x, y + b.y, z + b.z, w + b.w}; }
+    Plain operator-(Plain b) const noexcept { return {x - b.x, y - b.y, z - b.z, w - b.w}; }
+    Plain operator*(Plain b) const noexcept { return {x * b.x, y * b.y, z * b.z, w * b.w}; }
+
+    /// this + a * b and this - a * b, fused where the instruction set can.
+    Plain plus(Plain a, Plain b) const noexcept { return *this + a * b; }
+    Plain minus(Plain a, Plain b) const noexcept { return *this - a * b; }
+
+    /// Both are false for NaN.
+    bool xyz_positive() const noexcept { return x > 0 && y > 0 && z > 0; }
+    bool all_at_most(Plain b) const noexcept { return x <= b.x && y <= b.y && z <= b.z && w <= b.w; }
+};
+
+}  // namespace sloth::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "line_allocator.hpp"
+#include "simd/dispatch.hpp"
+#include "tree_links.hpp"
+
+namespace sloth::detail {
+
+/// A skeleton's joints in depth-first order, in which every subtree is one run.
+struct JointOrder {
+    struct Run {
+        std::uint32_t begin, end;
+    };
+
+    std::vector<JointStep> steps;
+    std::vector<Run> subtrees;  ///< By joint: its own step and those of its descendants.
+
+    Status assign(std::span<const std::int32_t> parents) {
+        struct Link : TreeLinks<Link> {};
+        std::vector<Link> links(parents.size());
+        Link top;
+        for (std::size_t joint = 0; joint < parents.size(); ++joint) {
+            const auto parent = static_cast<std::size_t>(parents[joint]);
+            if (parents[joint] != -1 && parent >= parents.size()) return Status::bad_index;
+            links[joint].link(parents[joint] == -1 ? top : links[parent]);
+        }
+
+        subtrees.resize(parents.size());
+        for (const Link* link = top.first_child_; link; link = link->next_within(&top)) {
+            const auto joint = static_cast<std::size_t>(link - links.data());
+            const auto rank = static_cast<std::uint32_t>(steps.size());
+            subtrees[joint] = {rank, rank + 1};
+            steps.push_back({static_cast<std::int32_t>(joint), parents[joint]});
+        }
+        // The joints of a cycle hang from no root, so the walk has missed them.
+        if (steps.size() != parents.size()) return Status::cycle;
+
+        for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+            if (step->parent < 0) continue;
+            const Run& own = subtrees[static_cast<std::size_t>(step->joint)];
+            subtrees[static_cast<std::size_t>(step->parent)].end += own.end - own.begin;
+        }
+        return Status::ok;
+    }
+};
+
+/// What a skeleton shares with its poses. It never changes once built.
+template <Scalar T>
+struct SkeletonData {
+    JointOrder order;
+    std::vector<std::int32_t> parents;
+    LineVector<Mat4<T>> inverse_binds;
+    JointKernels<T> kernels = fastest_joint_kernels<T>();
+};
+
+}  // namespace sloth::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+// Euler angles. In every order, component x of a triple is the angle about X.
+
+#include <cmath>
+
+#include <glm/gtc/constants.hpp>
+#include <glm/trigonometric.hpp>
+
+#include "detail/config.hpp"
+#include "detail/maths.hpp"
+
+namespace sloth {
+namespace detail {
+
+/// The axes of the product R(first) * R(middle) * R(last). `parity` is 1 if they are in cyclic order, else
+/// -1.
+struct EulerAxes {
+    int first, middle, last, parity;
+};
+
+constexpr EulerAxes axes_of(EulerOrder order) noexcept {
+    constexpr EulerAxes table[] = {{0, 1, 2, 1}, {0, 2, 1, -1}, {1, 0, 2, -1},
+                                   {1, 2, 0, 1}, {2, 0, 1, 1},  {2, 1, 0, -1}};
+    return table[static_cast<int>(order)];
+}
+
+/// `turn` is a full turn in the unit of the angles.
+template <Scalar T>
+Vec3<T> nearest_euler(const Vec3<T>& angles, const Vec3<T>& reference, EulerOrder order, T turn) noexcept {
+    const auto [first, middle, last, parity] = axes_of(order);
+    const auto nearest_turn = [&](const Vec3<T>& v) { return v + turn * glm::round((reference - v) / turn); };
+    const Vec3<T> direct = nearest_turn(angles);
+
+    const T tilt = std::remainder(angles[middle], turn) * (glm::two_pi<T>() / turn);
+    if (std::abs(std::cos(tilt)) <= rounding<T>) {
+        // At gimbal lock only first + coupling * last matters, so the two share the distance to the
+        // reference.
+        const T coupling = T(tilt > 0 ? parity : -parity);
+        const Vec3<T> gap = angles - reference;
+        const T share = std::remainder(gap[first] + coupling * gap[last], turn) / 2;
+        Vec3<T> locked = direct;
+        locked[first] = reference[first] + share;
+        locked[last] = reference[last] + coupling * share;
+        return locked;
+    }
+
+    Vec3<T> flipped = angles + turn / 2;
+    flipped[middle] = turn / 2 - angles[middle];
+    flipped = nearest_turn(flipped);
+    return glm::distance(flipped, reference) < glm::distance(direct, reference) ? flipped : direct;
+}
+
+/// Whole turns are removed first, where that is exact, so that a large angle loses nothing.
+template <Scalar T>
+Vec3<T> wrapped_radians(const Vec3<T>& degrees) noexcept {
+    return glm::radians(
+        Vec3<T>(std::fmod(degrees.x, T(360)), std::fmod(degrees.y, T(360)), std::fmod(degrees.z, T(360))));
+}
+
+}  // namespace detail
+
+/// The unit quaternion of three angles in radians.
+template <Scalar T>
+glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept {
+    const auto about = [&](int axis) {
+        return glm::angleAxis(angles[axis], detail::axis_vector<T>(static_cast<Axis>(axis)));
+    };
+    const detail::EulerAxes axes = detail::axes_of(order);
+    return about(axes.first) * about(axes.middle) * about(axes.last);
+}
+
+/// The angles of a unit quaternion: the middle one within ±pi/2, the others within ±pi.
+/// At gimbal lock the last one is 0.
+template <Scalar T>
+glm::vec<3, T> to_euler(const glm::qua<T>& rotation, EulerOrder order) noexcept {
+    SLOTH_DETAIL_COUNT(euler_extractions, 1);
+    const auto [i, j, k, parity] = detail::axes_of(order);
+    const T sign = T(parity);
+    const detail::Mat3<T> m = glm::mat3_cast(rotation);
+    const T cos_middle = std::hypot(m[i][i], m[j][i]);
+
+    glm::vec<3, T> angles(T(0));
+    angles[j] = std::atan2(sign * m[k][i], cos_middle);
+    if (cos_middle > detail::rounding<T>) angles[k] = std::atan2(-sign * m[j][i], m[i][i]);
+    // Near the lock the last angle is mostly noise. Solving for the first with it undone cancels that noise.
+    const detail::Vec3<T> column = std::cos(angles[k]) * m[j] + sign * std::sin(angles[k]) * m[i];
+    angles[i] = std::atan2(sign * column[k], column[j]);
+    return angles + T(0);  // An inspector would show -0 as it is.
+}
+
+/// Of all the triples that give the same rotation as `angles`, the nearest to `reference`.
+/// Keeps an inspector's numbers, or a baked curve, from jumping.
+template <Scalar T>
+glm::vec<3, T> nearest_euler(const glm::vec<3, T>& angles, const glm::vec<3, T>& reference,
+                             EulerOrder order) noexcept {
+    return detail::nearest_euler(angles, reference, order, glm::two_pi<T>());
+}
+
+template <Scalar T>
+glm::vec<3, T> nearest_euler_degrees(const glm::vec<3, T>& angles, const glm::vec<3, T>& reference,
+                                     EulerOrder order) noexcept {
+    return detail::nearest_euler(angles, reference, order, T(360));
+}
+
+}  // namespace sloth

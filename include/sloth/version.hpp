@@ -1,0 +1,8 @@
+#pragma once
+
+#define SLOTH_VERSION_MAJOR 0
+#define SLOTH_VERSION_MINOR 1
+#define SLOTH_VERSION_PATCH 0
+
+/// One number to compare against: 1.2.3 is 10203.
+#define SLOTH_VERSION (SLOTH_VERSION_MAJOR * 10000 + SLOTH_VERSION_MINOR * 100 + SLOTH_VERSION_PATCH)
