@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -29,6 +30,13 @@ struct Clip {
     float duration = 0;
     std::vector<Track> tracks;
 };
+
+/// The clip that animates nothing.
+inline const Clip rest_pose{"none", 0, {}};
+
+inline float clamp_time(const Clip& clip, double time) {
+    return static_cast<float>(std::clamp<double>(time, 0, clip.duration));
+}
 
 /// The joints that `clip` has a track for, each once.
 std::vector<std::uint32_t> animated_joints(const Clip& clip);

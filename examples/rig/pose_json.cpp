@@ -8,10 +8,10 @@
 namespace rig {
 
 std::string pose_json(const Model& model, const std::string& name, std::optional<std::size_t> clip,
-                      float time, Mode mode) {
+                      double time, Mode mode) {
     using nlohmann::json;
-    const std::vector<glm::mat4> matrices =
-        model_matrices(model, clip ? model.clips[*clip] : Clip(), time, mode);
+    const Clip& played = clip ? model.clips[*clip] : rest_pose;
+    const std::vector<glm::mat4> matrices = model_matrices(model, played, clamp_time(played, time), mode);
     json pose{{"model", name},
               {"clip", clip ? json(*clip) : json()},
               {"time", time},

@@ -10,6 +10,6 @@ namespace rig {
 /// matrix of each node of the scene, by its number) and "bounds" (of the skinned vertices; null if there are
 /// none).
 std::string pose_json(const Model& model, const std::string& name, std::optional<std::size_t> clip,
-                      float time, Mode mode);
+                      double time, Mode mode);
 
 }  // namespace rig

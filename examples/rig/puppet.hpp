@@ -11,6 +11,7 @@ namespace rig {
 /// How joints are kept: as nodes recomputed on every write, as nodes computed when read, or in a
 /// `sloth::Pose`.
 enum class Mode { eager, lazy, packed };
+inline constexpr std::array modes{Mode::eager, Mode::lazy, Mode::packed};
 
 constexpr const char* to_string(Mode mode) {
     return std::array{"eager", "lazy", "packed"}[static_cast<std::size_t>(mode)];

@@ -37,7 +37,8 @@ inline std::string printable(std::string text) {
 
 /// Whether `word`, given in lower case, occurs in `text` in any letter case.
 inline bool mentions(std::string_view text, std::string_view word) {
-    return !std::ranges::search(text, word, {}, [](unsigned char c) { return std::tolower(c); }).empty();
+    const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == b; };
+    return std::search(text.begin(), text.end(), word.begin(), word.end(), same) != text.end();
 }
 
 }  // namespace rig

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include <vulkan/vulkan_raii.hpp>
+
+struct GLFWwindow;
+
+namespace shadows {
+
+/// A buffer with its own memory. `mapped` is null unless the host can see it.
+struct Buffer {
+    vk::raii::DeviceMemory memory;
+    vk::raii::Buffer handle;
+    void* mapped;
+    std::size_t size;
+
+    template <class T>
+    std::span<T> as() const {
+        return {static_cast<T*>(mapped), size / sizeof(T)};
+    }
+};
+
+/// A 2D image with its own memory and a view of all its levels.
+struct Image {
+    vk::raii::DeviceMemory memory = nullptr;
+    vk::raii::Image handle = nullptr;
+    vk::raii::ImageView view = nullptr;
+    vk::Extent2D extent;
+
+    /// All of a colour image's first level, for a copy to or from a tightly packed buffer.
+    vk::BufferImageCopy whole() const {
+        return {.imageSubresource = {vk::ImageAspectFlagBits::eColor, 0, 0, 1},
+                .imageExtent = {extent.width, extent.height, 1}};
+    }
+};
+
+/// One way of using an image: a side of a barrier.
+struct Use {
+    vk::PipelineStageFlags2 stages;
+    vk::AccessFlags2 access;
+    vk::ImageLayout layout;
+
+    /// The same use, when what it left in the image is no longer wanted.
+    constexpr Use discarded() const { return {stages, access, vk::ImageLayout::eUndefined}; }
+};
+
+namespace use {
+using Stage = vk::PipelineStageFlagBits2;
+using Access = vk::AccessFlagBits2;
+using Layout = vk::ImageLayout;
+inline constexpr Use none{Stage::eNone, Access::eNone, Layout::eUndefined};
+inline constexpr Use colour{Stage::eColorAttachmentOutput,
+                            Access::eColorAttachmentRead | Access::eColorAttachmentWrite,
+                            Layout::eColorAttachmentOptimal};
+inline constexpr Use depth{Stage::eEarlyFragmentTests | Stage::eLateFragmentTests,
+                           Access::eDepthStencilAttachmentRead | Access::eDepthStencilAttachmentWrite,
+                           Layout::eDepthStencilAttachmentOptimal};
+inline constexpr Use sampled{Stage::eFragmentShader, Access::eShaderRead, Layout::eShaderReadOnlyOptimal};
+inline constexpr Use copy_from{Stage::eTransfer, Access::eTransferRead, Layout::eTransferSrcOptimal};
+inline constexpr Use copy_to{Stage::eTransfer, Access::eTransferWrite, Layout::eTransferDstOptimal};
+inline constexpr Use present{Stage::eAllCommands, Access::eNone, Layout::ePresentSrcKHR};
+}  // namespace use
+
+using Commands = vk::raii::CommandBuffer;
+
+/// Makes use `to` of the image wait for use `from`, and changes its layout.
+void transition(const Commands& commands, vk::Image image, Use from, Use to, std::uint32_t first_level = 0,
+                std::uint32_t levels = VK_REMAINING_MIP_LEVELS);
+
+/// A Vulkan 1.3 device with one queue, which can present to `window` if there is one. A real GPU is
+/// preferred.
+class Device {
+public:
+    /// Throws what to install if there is no driver, or no validation layer when `validate` asks for it.
+    Device(GLFWwindow* window, bool validate);
+
+    /// Mapped for as long as it lives.
+    Buffer host_buffer(std::size_t size, vk::BufferUsageFlags usage) const;
+    /// In the device's own memory, and ready to be read as vertices or indices.
+    Buffer static_buffer(std::span<const std::byte> bytes, vk::BufferUsageFlags usage) const;
+    /// Throws for an extent past the device's limit.
+    Image image(vk::Format format, vk::Extent2D extent, vk::ImageUsageFlags usage, std::uint32_t levels = 1,
+                vk::SampleCountFlagBits samples = vk::SampleCountFlagBits::e1) const;
+    vk::raii::ImageView view(vk::Image image, vk::Format format) const;
+    Commands commands() const;
+
+    /// Records, submits and waits. Afterwards its transfers are visible to the host and to all later
+    /// commands.
+    void run_now(const std::function<void(const Commands&)>& record) const;
+
+    vk::raii::Context context;
+    vk::raii::Instance instance;
+    vk::raii::DebugUtilsMessengerEXT messenger = nullptr;
+    vk::raii::SurfaceKHR surface = nullptr;
+    vk::raii::PhysicalDevice physical = nullptr;
+    vk::raii::Device handle = nullptr;
+    vk::raii::Queue queue = nullptr;
+
+private:
+    Buffer buffer(std::size_t size, vk::BufferUsageFlags usage, vk::MemoryPropertyFlags properties) const;
+    vk::raii::DeviceMemory allocate(const vk::MemoryRequirements& needs,
+                                    vk::MemoryPropertyFlags properties) const;
+
+    vk::raii::CommandPool pool_ = nullptr;
+};
+
+}  // namespace shadows

@@ -1,0 +1,17 @@
+// What every stage is given. gpu/renderer.cpp and gpu/assets.hpp have the same layouts.
+
+layout(set = 0, binding = 0) uniform View {
+    mat4 camera;
+    mat4 light;
+    vec3 eye;
+    float haze_start;
+    vec3 to_sun;
+    bool palettes_in_world;
+    vec3 sky;
+} view;
+
+layout(push_constant) uniform Batch {
+    vec4 colour;
+    float alpha_cutoff;
+    bool skinned;
+} batch;
