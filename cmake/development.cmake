@@ -4,6 +4,9 @@ option(SLOTH_REQUIRE_ALL "Fail instead of skipping a part whose packages are mis
 option(SLOTH_WERROR "Treat warnings in sloth's own programs as errors" OFF)
 set(SLOTH_MODELS_DIR "" CACHE PATH "Folder with models/ and expected/, for the glTF tests")
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 

@@ -1,0 +1,7 @@
+if(NOT TARGET glm::glm)
+  include(CMakeFindDependencyMacro)
+  find_dependency(glm CONFIG)
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/sloth-targets.cmake")
+set_property(TARGET sloth::sloth PROPERTY INTERFACE_LINK_LIBRARIES glm::glm)

@@ -1,0 +1,27 @@
+find_package(doctest CONFIG QUIET)
+if(NOT doctest_FOUND)
+  sloth_skip("the tests" "doctest")
+  return()
+endif()
+
+if(SLOTH_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
+if(NOT UNIX)
+  sloth_skip("the library's tests" "POSIX threads")
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS sloth/*.cpp support/*.cpp)
+add_executable(sloth_tests ${sources})
+sloth_own_target(sloth_tests)
+target_include_directories(sloth_tests PRIVATE .)
+target_link_libraries(sloth_tests PRIVATE doctest::doctest Threads::Threads)
+target_compile_definitions(sloth_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+set_source_files_properties(support/main.cpp support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_test(NAME library COMMAND sloth_tests --test-suite-exclude=million,threads)
+add_test(NAME library.million COMMAND sloth_tests --test-suite=million)
+add_test(NAME library.threads COMMAND sloth_tests --test-suite=threads)

@@ -1,0 +1,82 @@
+// Every kernel that this machine can run, against the plain fallback.
+
+#include "support/rig.hpp"
+
+using namespace test;
+namespace detail = sloth::detail;
+
+namespace {
+
+struct Results {
+    std::vector<glm::mat4> models, columns;
+    std::vector<glm::mat3x4> rows;
+};
+
+/// The arrays have no room to spare, so that AddressSanitizer sees a kernel that overruns.
+Results run(const detail::JointKernels<float>& kernels, const Rig<float>& rig) {
+    const std::size_t size = rig.parents.size();
+    detail::JointOrder order;
+    order.assign(rig.parents);
+    std::vector<sloth::Trs<float>> locals(size + 1);
+    std::copy(rig.locals.begin(), rig.locals.end(), locals.begin());
+
+    Results out{std::vector(size + 1, glm::mat4(1)), std::vector<glm::mat4>(size),
+                std::vector<glm::mat3x4>(size)};
+    float* const models = &out.models[1][0].x;
+    kernels.compute_models(order.steps.data(), size, locals.data(), models);
+    kernels.write_columns(models, &rig.inverse_binds[0][0].x, size, &out.columns[0][0].x);
+    kernels.write_rows(models, &rig.inverse_binds[0][0].x, size, &out.rows[0][0].x);
+    return out;
+}
+
+}  // namespace
+
+TEST_CASE("each batch kernel agrees with the fallback, on every remainder of its width") {
+    std::string names;
+    detail::for_each_joint_kernels<float>([&](const char* name, const detail::JointKernels<float>& kernels) {
+        names += std::string(" ") + name;
+        for (const std::uint32_t size : {1U, 2U, 3U, 4U, 5U, 6U, 7U, 17U, 41U, 64U}) {
+            INFO(std::string(name), ", joints: ", size);
+            Rig<float> rig(size, size);
+            const Results plain = run(detail::baseline::kernels<detail::Plain<float>>, rig),
+                          fast = run(kernels, rig);
+            for (std::size_t joint = 0; joint < size; ++joint) {
+                const Expected model = rig.model(joint);
+                const double limit = 2e-5 * (model.stretch + model.reach);
+                CHECK(model.error_of(plain.models[joint + 1]) < 16);
+                CHECK(gap(fast.models[joint + 1], plain.models[joint + 1]) < limit);
+                CHECK(gap(fast.columns[joint], plain.columns[joint]) < limit);
+                CHECK(gap(glm::mat4(fast.rows[joint]), glm::mat4(plain.rows[joint])) < limit);
+            }
+
+            CHECK(kernels.all_unit(rig.locals.data(), size));
+            for (sloth::Trs<float>& local : rig.locals) {
+                const glm::quat unit = local.rotation;
+                for (const float factor : {1.00001F, 0.99999F, not_a_number}) {
+                    local.rotation = unit * factor;
+                    CHECK(!kernels.all_unit(rig.locals.data(), size));
+                }
+                local.rotation = unit;
+            }
+        }
+    });
+    MESSAGE("kernels tested:", names);
+}
+
+TEST_CASE("the node's kernel agrees with the fallback") {
+    Random<float> random(4);
+    for (int i = 0; i < 200; ++i) {
+        const glm::mat4 parent(matrix_of(random.tame_trs()));
+        const auto [p, q, s] = random.trs();
+        const float position[] = {p.x, p.y, p.z, not_a_number}, rotation[] = {q.x, q.y, q.z, q.w},
+                    scale[] = {s.x, s.y, s.z, not_a_number};
+        const auto compose = [&]<class V>(V) {
+            glm::mat4 out(0);
+            detail::baseline::compose(&parent[0].x, V::load(position), V::load(rotation), V::load(scale),
+                                      &out[0].x);
+            CHECK(V::load(scale).xyz_positive() == (scale[0] > 0 && scale[1] > 0 && scale[2] > 0));
+            return out;
+        };
+        CHECK(gap(compose(detail::Quad<float>{}), compose(detail::Plain<float>{})) < 1e-5);
+    }
+}
