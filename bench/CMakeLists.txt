@@ -1,0 +1,71 @@
+find_package(benchmark CONFIG QUIET)
+if(NOT benchmark_FOUND OR NOT TARGET sloth_rig)
+  sloth_skip("the benchmarks" "Google Benchmark and the glTF rig")
+  return()
+endif()
+
+add_executable(sloth_bench main.cpp runner.cpp scene.cpp workloads.cpp
+  contenders/eager.cpp contenders/nodes.cpp contenders/poses.cpp contenders/reference.cpp)
+sloth_own_target(sloth_bench)
+target_include_directories(sloth_bench PRIVATE .)
+target_link_libraries(sloth_bench PRIVATE benchmark::benchmark sloth_rig)
+target_compile_definitions(sloth_bench PRIVATE
+  SLOTH_BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+
+# Builds contenders/NAME.cpp with the default or the native `flags`, against the libraries that follow.
+function(add_contender name flags)
+  set(target sloth_bench_${name}_${flags})
+  add_library(${target} OBJECT contenders/${name}.cpp)
+  sloth_own_target(${target})
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PUBLIC benchmark::benchmark ${ARGN})
+  target_compile_definitions(${target} PRIVATE SLOTH_BENCH_FLAGS="${flags}")
+  if(flags STREQUAL "native")
+    target_compile_options(${target} PRIVATE ${native_flags})
+  endif()
+  target_link_libraries(sloth_bench PRIVATE ${target})
+endfunction()
+
+# Where the adapter does the maths it is built twice, and the faster build counts. Without the width limit
+# g++ 12 makes the GLM code about twice as slow. sloth itself gets the default flags only.
+include(CheckCXXCompilerFlag)
+set(native_flags -march=native -mprefer-vector-width=128)
+list(JOIN native_flags " " joined)
+check_cxx_compiler_flag("${joined}" SLOTH_HAS_NATIVE_FLAGS)
+set(both_flags default)
+if(SLOTH_HAS_NATIVE_FLAGS)
+  list(APPEND both_flags native)
+endif()
+
+foreach(flags IN LISTS both_flags)
+  add_contender(array ${flags})
+endforeach()
+
+# Debian's CMake packages for the rivals pull in their tools and plugins, so the libraries are found directly.
+function(add_rival name header include_suffix libraries flag_sets)
+  find_path(SLOTH_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${include_suffix})
+  set(found ${SLOTH_${name}_INCLUDE_DIR})
+  foreach(library IN LISTS libraries)
+    find_library(SLOTH_${library}_LIBRARY ${library})
+    list(APPEND paths ${SLOTH_${library}_LIBRARY})
+  endforeach()
+  if("${found};${paths}" MATCHES "NOTFOUND")
+    sloth_skip("the benchmark against ${name}" "${header} and ${libraries}")
+    return()
+  endif()
+  foreach(flags IN LISTS flag_sets)
+    add_contender(${name} ${flags} ${paths})
+    target_include_directories(sloth_bench_${name}_${flags} SYSTEM PRIVATE ${found})
+  endforeach()
+endfunction()
+
+add_rival(filament filament/TransformManager.h filament-1.9 "filament;filament_utils" "${both_flags}")
+add_rival(ogre OgreNode.h OGRE OgreMain default)
+add_rival(osg osg/MatrixTransform "" "osg;OpenThreads" default)
+
+find_package(TBB CONFIG QUIET)
+if(TBB_FOUND)
+  add_contender(threads default TBB::tbb)
+else()
+  sloth_skip("the benchmark on two threads" "oneTBB")
+endif()

@@ -1,0 +1,77 @@
+// The baseline for laziness: sloth's kernel and links and a cached world matrix, but no flags.
+// Each write recomputes the subtree.
+
+#include <sloth/detail/local_parts.hpp>
+#include <sloth/detail/simd/baseline.hpp>
+#include <sloth/detail/tree_links.hpp>
+
+#include "jobs.hpp"
+
+namespace bench {
+namespace {
+
+namespace detail = sloth::detail;
+
+struct EagerNode : detail::TreeLinks<EagerNode> {
+    alignas(16) glm::mat4 world{1};
+    float rotation[4] = {}, position[3] = {}, scale[3] = {}, last_lane = 0;
+
+    void recompute_subtree() {
+        static const glm::mat4 identity(1);
+        using Quad = detail::Quad<float>;
+        for (EagerNode* node = this; node; node = node->next_within(this))
+            detail::baseline::compose(&(node->parent_ ? node->parent_->world : identity)[0].x,
+                                      Quad::load(node->position), Quad::load(node->rotation),
+                                      Quad::load(node->scale), &node->world[0].x);
+    }
+};
+
+class Eager : public GlmAdapter {
+public:
+    explicit Eager(const Scene& scene) : nodes_(scene.size()) {
+        for (std::size_t i = 0; i < scene.size(); ++i) {
+            if (scene.parents[i] >= 0) nodes_[i].link(nodes_[static_cast<std::size_t>(scene.parents[i])]);
+            set_trs(i, scene.frames[0][i]);
+        }
+    }
+
+    void set_trs(std::size_t node, const Trs& trs) {
+        detail::store(nodes_[node].position, trs.position);
+        detail::store(nodes_[node].rotation, trs.rotation);
+        set_scale(node, trs.scale);
+    }
+    void set_position(std::size_t node, const glm::vec3& position) {
+        detail::store(nodes_[node].position, position);
+        nodes_[node].recompute_subtree();
+    }
+    void set_rotation(std::size_t node, const glm::quat& rotation) {
+        detail::store(nodes_[node].rotation, rotation);
+        nodes_[node].recompute_subtree();
+    }
+    void set_scale(std::size_t node, const glm::vec3& scale) {
+        detail::store(nodes_[node].scale, scale);
+        nodes_[node].recompute_subtree();
+    }
+    const glm::mat4& world(std::size_t node) const { return nodes_[node].world; }
+
+private:
+    std::vector<EagerNode> nodes_;
+};
+
+struct ThreeSetters : Eager {
+    using Eager::Eager;
+
+    void set_trs(std::size_t node, const Trs& trs) {
+        set_position(node, trs.position);
+        set_rotation(node, trs.rotation);
+        set_scale(node, trs.scale);
+    }
+};
+
+using enum Kind;
+const bool entered = enter<ThreeSetters, animate>("eager", "three_setters") &&
+                     enter<Eager, animate>("eager", "one_setter") &&
+                     enter<Eager, move, read, ik>("eager", "plain");
+
+}  // namespace
+}  // namespace bench

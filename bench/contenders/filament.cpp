@@ -1,0 +1,95 @@
+#include <bit>
+#include <utility>
+
+#include <filament/Engine.h>
+#include <filament/TransformManager.h>
+#include <math/mat4.h>
+#include <utils/Entity.h>
+
+#include "jobs.hpp"
+
+namespace bench {
+namespace {
+
+/// Outside a transaction each write recomputes its subtree; a commit recomputes every node once.
+template <bool Transactions>
+class Filament {
+public:
+    using Matrix = filament::math::mat4f;
+    static glm::mat4 to_glm(const Matrix& matrix) { return std::bit_cast<glm::mat4>(matrix); }
+
+    explicit Filament(const Scene& scene) : locals_(scene.frames[0]) {
+        for (std::size_t i = 0; i < scene.size(); ++i) {
+            const std::int32_t parent = scene.parents[i];
+            manager_.create(entity(i), parent < 0 ? Instance() : instances_[static_cast<std::size_t>(parent)],
+                            local_matrix(locals_[i]));
+            instances_.push_back(manager_.getInstance(entity(i)));
+        }
+    }
+    Filament(const Filament&) = delete;
+    ~Filament() { filament::Engine::destroy(&engine_); }
+
+    void begin_writes() {
+        if (Transactions) manager_.openLocalTransformTransaction();
+    }
+
+    void end_writes() {
+        if (Transactions) manager_.commitLocalTransformTransaction();
+        if (!std::exchange(edited_, false)) return;
+        // Edits of the tree renumber the instances.
+        for (std::size_t i = 0; i < instances_.size(); ++i) instances_[i] = manager_.getInstance(entity(i));
+    }
+
+    void set_trs(std::size_t node, const Trs& trs) {
+        manager_.setTransform(instances_[node], local_matrix(trs));
+    }
+
+    void set_position(std::size_t node, const glm::vec3& position) {
+        Matrix local = manager_.getTransform(instances_[node]);
+        local[3] = {position.x, position.y, position.z, 1};
+        manager_.setTransform(instances_[node], local);
+    }
+
+    void set_rotation(std::size_t node, const glm::quat& rotation) {
+        set_trs(node, {locals_[node].position, rotation, locals_[node].scale});
+    }
+
+    void set_parent(std::size_t node, std::size_t parent) {
+        manager_.setParent(instances_[node], instances_[parent]);
+        edited_ = true;
+    }
+
+    void destroy(std::size_t node) {
+        manager_.destroy(entity(node));
+        edited_ = true;
+    }
+
+    const Matrix& world(std::size_t node) const { return manager_.getWorldTransform(instances_[node]); }
+
+private:
+    using Instance = filament::TransformManager::Instance;
+
+    /// The entity manager stops at 131,071, but the transform manager takes any number as a key.
+    static utils::Entity entity(std::size_t node) {
+        return utils::Entity::import(static_cast<std::int32_t>(node + 1));
+    }
+
+    [[gnu::flatten]] static Matrix local_matrix(const Trs& trs) {
+        return std::bit_cast<Matrix>(compose(trs));
+    }
+
+    filament::Engine* engine_ = filament::Engine::create(filament::Engine::Backend::NOOP);
+    filament::TransformManager& manager_ = engine_->getTransformManager();
+    std::vector<Instance> instances_;
+    std::vector<Trs> locals_;
+    bool edited_ = false;
+};
+
+using enum Kind;
+const bool entered = enter<Filament<true>, animate, move, ik, attach, reparent, destroy>(
+                         "Filament", "transaction_" SLOTH_BENCH_FLAGS) &&
+                     enter<Filament<false>, animate, move, read, ik, attach, reparent, destroy>(
+                         "Filament", "immediate_" SLOTH_BENCH_FLAGS);
+
+}  // namespace
+}  // namespace bench

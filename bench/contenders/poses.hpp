@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include <sloth/pose.hpp>
+
+#include "jobs.hpp"
+
+namespace bench {
+
+/// A `sloth::Pose` for each character.
+class Poses : public GlmAdapter {
+public:
+    explicit Poses(const Scene& scene) : joints_(scene.character_size) {
+        sloth::Skeleton<float> skeleton;
+        skeleton.assign(std::span(scene.parents).first(joints_));
+        for (std::size_t first = 0; first < scene.size(); first += joints_)
+            poses_.emplace_back(skeleton).set_locals(std::span(scene.frames[0]).subspan(first, joints_));
+    }
+
+    void animate(std::span<const Trs> locals, std::span<glm::mat4> out) {
+        animate_some(0, poses_.size(), locals, out);
+    }
+
+    void animate_some(std::size_t begin, std::size_t end, std::span<const Trs> locals,
+                      std::span<glm::mat4> out) {
+        for (std::size_t i = begin; i < end; ++i) {
+            poses_[i].set_locals(locals.subspan(i * joints_, joints_));
+            std::ranges::copy(poses_[i].model_matrices(), &out[i * joints_]);
+        }
+    }
+
+    /// A write to the one root dirties every joint.
+    void update_all() {
+        for (sloth::Pose<float>& pose : poses_) {
+            pose.set_local(0, pose.local(0));
+            pose.model_matrices();
+        }
+    }
+
+    glm::mat4 world(std::size_t node) const { return poses_[node / joints_].model_matrix(node % joints_); }
+
+private:
+    std::size_t joints_;
+    std::vector<sloth::Pose<float>> poses_;
+};
+
+}  // namespace bench

@@ -1,0 +1,139 @@
+#include "scene.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace bench {
+namespace {
+
+using Engine = std::mt19937;
+
+glm::vec3 random_vector(Engine& engine) {
+    std::uniform_real_distribution<float> part(-1, 1);
+    return {part(engine), part(engine), part(engine)};
+}
+
+/// Scales are uniform, because Ogre drops the shear that others would bring.
+Scene with_random_locals(std::vector<std::int32_t> parents, Engine& engine) {
+    Scene scene;
+    scene.parents = std::move(parents);
+    scene.character_size = scene.size();
+    for (std::vector<Trs>& frame : scene.frames) {
+        for (std::size_t i = 0; i < scene.size(); ++i)
+            frame.push_back({random_vector(engine), glm::normalize(glm::quat(1, random_vector(engine))),
+                             glm::vec3(1 + 0.05F * random_vector(engine).x)});
+    }
+    return scene;
+}
+
+/// Appends a chain under `parent`, and returns its tip.
+std::int32_t grow(std::vector<std::int32_t>& parents, std::int32_t parent, std::size_t length) {
+    for (std::size_t i = 0; i < length; ++i) {
+        parents.push_back(parent);
+        parent = static_cast<std::int32_t>(parents.size() - 1);
+    }
+    return parent;
+}
+
+std::vector<std::int32_t> random_trees(std::size_t size, Engine& engine) {
+    std::vector<std::int32_t> parents, path;
+    while (parents.size() < size) {
+        while (!path.empty() && (path.size() == 8 || engine() % 2 == 0)) path.pop_back();
+        path.push_back(grow(parents, path.empty() ? -1 : path.back(), 1));
+    }
+    return parents;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> Scene::subtree_ends() const {
+    std::vector<std::uint32_t> ends(size());
+    std::iota(ends.begin(), ends.end(), 1U);
+    for (std::size_t i = size(); i-- > 0;) {
+        if (parents[i] < 0) continue;
+        std::uint32_t& end = ends[static_cast<std::size_t>(parents[i])];
+        end = std::max(end, ends[i]);
+    }
+    return ends;
+}
+
+bool Scene::has_uniform_scales() const {
+    const auto uniform = [](const Trs& trs) {
+        return glm::distance(trs.scale, glm::vec3(trs.scale.x)) < 1e-5F * trs.scale.x;
+    };
+    return std::ranges::all_of(frames[0], uniform) && std::ranges::all_of(frames[1], uniform);
+}
+
+Scene humanoid() {
+    std::vector<std::int32_t> parents;
+    const std::int32_t hips = grow(parents, -1, 1), chest = grow(parents, hips, 3);
+    for (int arm = 0; arm < 2; ++arm) {
+        const std::int32_t hand = grow(parents, chest, 4);
+        for (int finger = 0; finger < 5; ++finger) grow(parents, hand, 3);
+    }
+    const std::int32_t head = grow(parents, chest, 2);
+    for (int feature = 0; feature < 4; ++feature) grow(parents, head, 1);
+    for (const std::size_t leg_or_tail : {5U, 5U, 6U}) grow(parents, hips, leg_or_tail);
+    Engine engine(1);
+    return with_random_locals(std::move(parents), engine);
+}
+
+Scene chain(std::size_t length) {
+    std::vector<std::int32_t> parents;
+    grow(parents, -1, length);
+    Engine engine(2);
+    return with_random_locals(std::move(parents), engine);
+}
+
+Scene crowd(const Scene& character, std::size_t count) {
+    Scene scene;
+    scene.character_size = character.size();
+    for (std::size_t copy = 0; copy < count; ++copy) {
+        const auto first = static_cast<std::int32_t>(scene.size());
+        for (const std::int32_t parent : character.parents)
+            scene.parents.push_back(parent < 0 ? -1 : first + parent);
+        for (std::size_t frame = 0; frame < 2; ++frame) {
+            const std::vector<Trs>& locals = character.frames[(frame + copy) % 2];
+            scene.frames[frame].insert(scene.frames[frame].end(), locals.begin(), locals.end());
+            scene.frames[frame][static_cast<std::size_t>(first)].position.x += static_cast<float>(copy % 100);
+        }
+    }
+    return scene;
+}
+
+Scene forest(std::size_t size, double share) {
+    Engine engine(3);
+    Scene scene = with_random_locals(random_trees(size, engine), engine);
+    const std::vector<std::uint32_t> ends = scene.subtree_ends();
+    std::bernoulli_distribution moves_now(share);
+    scene.moves.resize(16);
+    for (Moves& moves : scene.moves) {
+        std::uint32_t changed_until = 0;
+        for (std::uint32_t i = 0; i < size; ++i) {
+            if (moves_now(engine)) {
+                moves.nodes.push_back(i);
+                moves.positions.push_back(random_vector(engine));
+                changed_until = std::max(changed_until, ends[i]);
+            }
+            if (i < changed_until) moves.changed.push_back(i);
+        }
+    }
+    return scene;
+}
+
+Scene forest_with_leaves(std::size_t size) {
+    Engine engine(4);
+    const auto inner = static_cast<std::uint32_t>(size / 2);
+    std::vector<std::int32_t> parents = random_trees(inner, engine);
+    parents.resize(size, -1);
+    Scene scene = with_random_locals(std::move(parents), engine);
+    std::uniform_int_distribution<std::uint32_t> parent(0, inner - 1);
+    for (std::uint32_t leaf = inner; leaf < size; ++leaf)
+        scene.leaves.push_back({leaf, parent(engine), parent(engine)});
+    std::shuffle(scene.leaves.begin(), scene.leaves.end(), engine);
+    return scene;
+}
+
+}  // namespace bench
