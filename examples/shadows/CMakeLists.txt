@@ -26,7 +26,7 @@ sloth_own_target(sloth_shadows_parts)
 add_dependencies(sloth_shadows_parts sloth_shaders)
 target_include_directories(sloth_shadows_parts PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(sloth_shadows_parts PUBLIC
-  GLFW_INCLUDE_NONE VULKAN_HPP_NO_STRUCT_CONSTRUCTORS VULKAN_HPP_NO_SMART_HANDLE VULKAN_HPP_NO_SPACESHIP_OPERATOR)
+  GLFW_INCLUDE_VULKAN VULKAN_HPP_NO_STRUCT_CONSTRUCTORS VULKAN_HPP_NO_SMART_HANDLE VULKAN_HPP_NO_SPACESHIP_OPERATOR)
 # The Vulkan loader is opened at run time, so --dump-pose works without it.
 target_link_libraries(sloth_shadows_parts PUBLIC sloth_rig Vulkan::Headers PRIVATE glfw CLI11::CLI11 ${CMAKE_DL_LIBS})
 

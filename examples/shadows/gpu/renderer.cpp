@@ -21,6 +21,15 @@ struct View {
     float padding = 0;
 };
 
+vk::Extent2D to_extent(glm::uvec2 size) { return {size.x, size.y}; }
+
+// A map much finer than the picture would only cost time.
+std::uint32_t shadow_map_side(glm::uvec2 picture) {
+    return std::clamp(std::bit_ceil(std::max(picture.x, picture.y) * 3 / 2), 512u, 4096u);
+}
+
+}  // namespace
+
 // What one frame in flight owns. The CPU may write to it once its fence has signalled.
 struct Frame {
     Frame(const Device& device, const Scene& scene, const Assets& assets,
@@ -55,15 +64,6 @@ struct Frame {
     vk::raii::Semaphore acquired;
     vk::raii::Fence done;
 };
-
-vk::Extent2D to_extent(glm::uvec2 size) { return {size.x, size.y}; }
-
-// A map much finer than the picture would only cost time.
-std::uint32_t shadow_map_side(glm::uvec2 picture) {
-    return std::clamp(std::bit_ceil(std::max(picture.x, picture.y) * 3 / 2), 512u, 4096u);
-}
-
-}  // namespace
 
 struct Renderer::State {
     State(Scene& shown, Window* into, const Options& options)

@@ -1,0 +1,46 @@
+#!/bin/sh
+# Drives the real window: every key, the mouse, resizes, hiding and a clean exit, with validation on.
+# Usage: xvfb-run -a drive_window.sh PATH/TO/sloth_shadows
+set -eu
+
+scratch=$(mktemp -d)
+"$1" --validate --count 2 --size 320x240 --screenshot "$scratch/last.png" >"$scratch/output" &
+program=$!
+trap 'kill $program 2>/dev/null || true; cat "$scratch/output"; rm -r "$scratch"' EXIT
+
+# Waits for the title to match a pattern. Only a drawn frame changes it; ctest's timeout ends a wait in vain.
+await() {
+  echo "awaiting $1"
+  until window=$(xdotool search --onlyvisible --name "$1"); do
+    kill -0 $program
+    sleep 0.05
+  done
+}
+
+press() {
+  xdotool windowfocus --sync "$window" key "$1"
+  await "$2"
+}
+
+await 'packed . [0-9]+ fps . transforms [0-9.]+ ms . clip "walk"$'
+grep -q 'Space pause' "$scratch/output"
+press m eager
+press d 'props dropped$'
+press m lazy
+press d '"walk"$'
+press m packed
+press c '"wave"$'
+press c '"none"$'
+press s 'no shadows$'
+xdotool mousemove --window "$window" 100 100 mousedown 1 mousemove_relative 60 20 mouseup 1 click 4
+xdotool windowsize --sync "$window" 1 1
+press s '"none"$'
+xdotool windowunmap --sync "$window" windowmap --sync "$window" windowsize --sync "$window" 250 130
+press space 'paused$'
+press space '"none"$'
+xdotool key Escape
+wait $program
+
+grep -q 'Matrices uploaded' "$scratch/output"
+# Bytes 16 to 23 of a PNG are its width and height.
+test "$(od -An -j16 -N8 -tu1 "$scratch/last.png" | xargs)" = '0 0 0 250 0 0 0 130'

@@ -1,0 +1,196 @@
+#include <limits>
+
+#include "rig/measure.hpp"
+#include "sample.hpp"
+
+namespace {
+
+void check_refused(const fs::path& path, const std::string& cause) {
+    std::string message = "it loaded";
+    try {
+        rig::load_model(path);
+    } catch (const std::runtime_error& error) {
+        message = error.what();
+    }
+    check_one_line(message, cause);
+    CHECK(message.starts_with(path.string() + ": "));
+}
+
+void check_refused_bytes(std::string_view bytes, const std::string& cause) {
+    check_refused(Scratch().write("bad.glb", bytes), cause);
+}
+
+// The sample with the JSON `value` at `pointer`.
+struct Fault {
+    const char *pointer, *value, *cause;
+};
+
+void check_faults(std::initializer_list<Fault> faults) {
+    for (const Fault& fault : faults) {
+        Sample sample;
+        sample.root[json::json_pointer(fault.pointer)] = json::parse(fault.value);
+        check_refused_bytes(sample.glb(), fault.cause);
+    }
+}
+
+template <class T>
+void check_refused_data(Sample::Accessor accessor, const char* type, const std::vector<T>& values,
+                        const char* cause) {
+    Sample sample;
+    sample.set(accessor, type, values);
+    check_refused_bytes(sample.glb(), cause);
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("bad files");
+
+TEST_CASE("what is not a glTF file is named for what it is") {
+    const Scratch scratch;
+    check_refused(scratch.path, "is a directory");
+    check_refused(scratch.path / "absent.glb", "No such file");
+    check_refused("/dev/null", "not a regular file");
+    check_refused_bytes("", "is empty");
+    check_refused_bytes("Kaydara FBX Binary  ", "FBX");
+    check_refused_bytes("; FBX 7.4.0 project file", "FBX");
+    check_refused_bytes("v 0 0 0\nv 1 0 0\n", "not glTF");
+    check_refused_bytes("[1, 2]", "not glTF");
+}
+
+TEST_CASE("a file cut short anywhere is refused") {
+    const std::string glb = Sample().glb(), gltf = Sample().gltf("data.bin");
+    for (std::size_t size = 1; size < glb.size(); size += 7)
+        check_refused_bytes(glb.substr(0, size), "truncated");
+    check_refused_bytes(gltf.substr(0, gltf.size() / 2), "truncated");
+
+    std::string honest_header = glb.substr(0, glb.size() - 4);
+    honest_header.replace(8, 4, bytes_of<std::uint32_t>({static_cast<std::uint32_t>(honest_header.size())}));
+    check_refused_bytes(honest_header, "truncated inside its binary chunk");
+}
+
+TEST_CASE("a buffer that is missing, short or a directory is named") {
+    const Scratch scratch;
+    const Sample sample;
+    scratch.write("short.bin", sample.binary.substr(4));
+    fs::create_directory(scratch.path / "folder.bin");
+    for (const char* uri : {"absent.bin", "short.bin", "folder.bin"})
+        check_refused(scratch.write("model.gltf", sample.gltf(uri)), uri);
+}
+
+TEST_CASE("other versions and required compression are refused") {
+    check_faults({{"/asset/version", R"("1.0")", "export it as glTF 2.0"},
+                  {"/extensionsRequired", R"(["KHR_draco_mesh_compression"])", "KHR_draco_mesh_compression"},
+                  {"/extensionsRequired", R"(["EXT_meshopt_compression"])", "EXT_meshopt_compression"}});
+}
+
+TEST_CASE("nothing may overrun its buffer") {
+    check_faults({
+        {"/accessors/5/count", "3", "accessors[5] overruns"},
+        {"/accessors/0/byteOffset", "4", "accessors[0] overruns"},
+        {"/accessors/0/byteOffset", "-4", "accessors[0].byteOffset is -4"},
+        {"/accessors/0/byteOffset", "18446744073709551612", "accessors[0].byteOffset"},
+        {"/accessors/0/count", "0", "accessors[0] is empty"},
+        {"/bufferViews/0/byteStride", "16", "accessors[0] overruns"},
+        {"/bufferViews/0/byteStride", "4", "wider than its stride"},
+        {"/bufferViews/6/byteLength", "25", "bufferViews[6] overruns"},
+        {"/bufferViews/0/byteOffset", "100000", "bufferViews[0] overruns"},
+        {"/accessors/0/sparse",
+         R"({"count": 4, "indices": {"bufferView": 1, "componentType": 5123}, "values": {"bufferView": 5}})",
+         "overruns"},
+        {"/accessors/0/sparse",
+         R"({"count": 4, "indices": {"bufferView": 0, "componentType": 5125}, "values": {"bufferView": 0}})",
+         "sparse index"},
+        {"/accessors/4/count", "3", "3 TEXCOORD_0 elements for 4 positions"},
+        {"/accessors/6/count", "1", "1 values where its key times need 2"},
+        {"/animations/0/samplers/0/interpolation", R"("CUBICSPLINE")", "need 6"},
+    });
+}
+
+TEST_CASE("every kind of index is checked") {
+    check_faults({
+        {"/scene", "1", "scene is 1"},
+        {"/scenes/0/nodes/0", "3", "scenes[0].nodes[0] is 3"},
+        {"/nodes/0/mesh", "4294967296", "nodes[0].mesh"},
+        {"/nodes/0/skin", "-2", "nodes[0].skin"},
+        {"/nodes/1/children/0", R"("two")", "nodes[1].children[0]"},
+        {"/skins/0/joints/1", "9", "skins[0].joints[1]"},
+        {"/skins/0/inverseBindMatrices", "7", "inverseBindMatrices"},
+        {"/meshes/0/primitives/0/attributes/POSITION", "7", "attributes[POSITION]"},
+        {"/meshes/0/primitives/0/material", "1", "material is 1"},
+        {"/materials/0/pbrMetallicRoughness/baseColorTexture/index", "0", "0 textures"},
+        {"/images", R"([{"bufferView": 7}])", "images[0].bufferView"},
+        {"/accessors/0/bufferView", "7", "accessors[0].bufferView"},
+        {"/bufferViews/0/buffer", "1", "bufferViews[0].buffer"},
+        {"/animations/0/channels/0/sampler", "1", "no sampler 1"},
+        {"/animations/0/channels/0/target/node", "3", "target.node"},
+    });
+    check_refused_data<std::uint16_t>(Sample::indices, "SCALAR", {0, 1, 4}, "index 4, beyond its 4 vertices");
+    check_refused_data(Sample::joints, "VEC4", std::vector<std::uint16_t>(16, 2),
+                       "joint 2, beyond its skin of 2");
+}
+
+TEST_CASE("the nodes must form trees") {
+    check_faults({{"/nodes/2/children", "[1]", "cycle"},
+                  {"/nodes/0/children", "[0]", "cycle"},
+                  {"/nodes/0/children", "[2]", "two parents"},
+                  {"/scenes/0/nodes", "[1, 2]", "has a parent"}});
+}
+
+TEST_CASE("values must have the right shape and be finite") {
+    check_faults({
+        {"/nodes/1/rotation", "[0, 0, 1]", "nodes[1].rotation is not 4 numbers"},
+        {"/nodes/1/rotation", "[0, 0, 0, 0]", "nodes[1] has an unusable rotation"},
+        {"/nodes/1/matrix", "[1, 0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]", "not affine"},
+        {"/nodes/1/translation", "[1e39, 0, 0]", "nodes[1].translation"},
+        {"/nodes", "{}", "no index into the 0 nodes"},
+        {"/meshes/0/primitives/0", "{}", "has no attributes"},
+        {"/meshes/0/primitives/0/mode", "7", "unknown mode"},
+        {"/meshes/0/primitives/0/indices", "5", "component type"},
+        {"/accessors/0/type", R"("VEC2")", "type that does not fit"},
+        {"/skins/0/joints", "[]", "no joints"},
+        {"/animations/0/samplers/0/interpolation", R"("A\nB\u001b[0m")", "\"A B [0m\""},
+    });
+    check_refused_data<float>(Sample::lifts, "VEC3", {0, 0, 0, 0, std::numeric_limits<float>::quiet_NaN(), 0},
+                              "finite");
+    check_refused_data<float>(Sample::times, "SCALAR", {1, 0}, "backwards");
+}
+
+TEST_CASE("scales whose product overflows are refused when measured") {
+    Sample sample;
+    for (json& node : sample.root["nodes"]) node["scale"] = {1e9, 1e9, 1e9};
+    sample.set<float>(Sample::positions, "VEC3", std::vector<float>(12, 1e9f));
+    CHECK_THROWS_AS(rig::survey(rig::parse_model(sample.glb(), ""), rig::rest_pose), std::runtime_error);
+}
+
+TEST_CASE("each stated limit refuses") {
+    check_faults({{"/accessors/0", R"({"componentType": 5126, "type": "VEC3", "count": 10000001})",
+                   "10000000 vertices"},
+                  {"/accessors/5", R"({"componentType": 5126, "type": "SCALAR", "count": 250000001})",
+                   "250000000 numbers"}});
+    check_refused_bytes(std::string(100'000, '['), "100 levels");
+    check_refused_bytes('[' + std::string(5'000'000, ','), "5000000 JSON values");
+
+    Sample many_nodes;
+    while (many_nodes.root["nodes"].size() <= 65'536) many_nodes.root["nodes"].push_back(json::object());
+    check_refused_bytes(many_nodes.glb(), "65537 nodes");
+
+    Sample wide_texture;
+    std::string png = chequer_png(2);
+    png.replace(16, 8, std::string("\0\0\x50\0\0\0\x50\0", 8));  // 20480 x 20480
+    wide_texture.use_image({{"bufferView", wide_texture.add_view(png)}});
+    check_refused_bytes(wide_texture.glb(), "texels");
+
+    const Scratch scratch;
+    const fs::path huge = scratch.write("huge.glb", "glTF");
+    fs::resize_file(huge, (std::size_t{1} << 30) + 1);
+    check_refused(huge, "past the limit of 1073741824");
+}
+
+TEST_CASE("a write that fails leaves nothing behind") {
+    const Scratch scratch;
+    CHECK_THROWS_AS(rig::write_file(scratch.path / "absent" / "pose.json", "x"), std::runtime_error);
+    CHECK_THROWS_AS(rig::write_file(scratch.path / std::string(300, 'n'), "x"), std::runtime_error);
+    CHECK(fs::is_empty(scratch.path));
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,171 @@
+#include <stb_image.h>
+
+#include "rig/sculptor.hpp"
+#include "sample.hpp"
+#include "shadows/gpu/device.hpp"
+#include "shadows/gpu/renderer.hpp"
+#include "shadows/gpu/validation.hpp"
+
+namespace {
+
+shadows::Options small_picture() {
+    shadows::Options options;
+    options.size = {320, 240};
+    options.validate = true;
+    return options;
+}
+
+// The scene after `frames` frames, drawn with the validation layer silent.
+struct Picture {
+    shadows::Scene scene;
+    glm::ivec2 size{0};
+    std::vector<glm::u8vec3> pixels;
+
+    explicit Picture(const rig::Model& model, const shadows::Options& options = small_picture(),
+                     int frames = 1)
+        : scene(model, options) {
+        const std::string png = draw(options, frames);
+        CHECK(shadows::validation_messages == 0);
+        stbi_uc* rgb = stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(png.data()),
+                                             static_cast<int>(png.size()), &size.x, &size.y, nullptr, 3);
+        REQUIRE(glm::uvec2(size) == options.size);
+        for (int i = 0; i < 3 * size.x * size.y; i += 3) pixels.emplace_back(rgb[i], rgb[i + 1], rgb[i + 2]);
+        stbi_image_free(rgb);
+    }
+
+    std::string draw(const shadows::Options& options, int frames) {
+        shadows::Renderer renderer(scene, nullptr, options);
+        shadows::Stats stats;
+        for (int frame = 0; frame < frames; ++frame) {
+            scene.crowd.animate(0.07f, stats);
+            renderer.draw(stats);
+        }
+        return renderer.screenshot_png();
+    }
+
+    glm::ivec3 at(glm::vec3 world) const {
+        const glm::vec4 clip = scene.camera.view_projection(size) * glm::vec4(world, 1);
+        const glm::uvec2 pixel = (glm::vec2(clip) / clip.w + 1.f) / 2.f * glm::vec2(size);
+        REQUIRE(pixel.x < size.x);
+        return pixels.at(pixel.y * glm::uvec2(size).x + pixel.x);
+    }
+
+    /// Where the sun's ray through `point` meets the ground.
+    glm::ivec3 under(glm::vec3 point) const { return at(point - scene.to_sun * (point.y / scene.to_sun.y)); }
+
+    /// How many pixels differ by more than `levels` in some channel.
+    int differences(const Picture& other, int levels) const {
+        int count = 0;
+        for (std::size_t i = 0; i < pixels.size(); ++i) {
+            count += glm::any(glm::greaterThan(glm::abs(glm::ivec3(pixels[i]) - glm::ivec3(other.pixels[i])),
+                                               glm::ivec3(levels)));
+        }
+        return count;
+    }
+};
+
+const glm::vec3 middle(0, 0.9f, 0);
+
+glm::ivec3 middle_of(Sample sample) {
+    sample.root.erase("animations");
+    return Picture(rig::parse_model(sample.glb(), "")).at(middle);
+}
+
+bool is_red(glm::ivec3 pixel) { return pixel.r > 100 && pixel.g < 10; }
+
+}  // namespace
+
+TEST_SUITE_BEGIN("pictures");
+
+TEST_CASE("a post's shadow starts at its foot and ends under its top, and its sunny side is clean") {
+    rig::Model post;
+    post.add_joint(-1, {}, glm::mat4(1));
+    rig::Sculptor clay(post.geometry);
+    clay.lathe(0xffffff, 16, {{0.1f, 0}, {0.1f, 1.8f}, {0, 1.8f}});
+    post.parts.push_back({0, false, false, {clay.finish()}});
+    shadows::Options options = small_picture();
+    options.size = {640, 320};
+    const Picture lit(post, options);
+    options.no_shadows = true;
+    const Picture plain(post, options);
+
+    for (const float height : {0.16f, 0.9f, 1.7f})
+        CHECK(lit.under({0, height, 0}).r < plain.under({0, height, 0}).r - 50);
+    for (const glm::vec3 clear :
+         {glm::vec3(0, 2.05f, 0), glm::vec3(0, -0.3f, 0), glm::vec3(0.2f, 0.9f, 0.2f)})
+        CHECK(lit.under(clear) == plain.under(clear));
+    for (int i = 1; i < 35; ++i) {
+        const glm::vec3 sunny(-0.03f, 0.05f * static_cast<float>(i), 0.095f);
+        CHECK(lit.at(sunny) == plain.at(sunny));
+    }
+}
+
+TEST_CASE("the shadow follows the skin") {
+    const rig::Model model = rig::parse_model(Sample().glb(), "");
+    shadows::Options options = small_picture();
+    options.time = 0;
+    const Picture low(model, options);
+    options.time = 1;
+    const Picture risen(model, options);
+    // The square is scaled to 0.6 m, and the clip stretches it to 1.8 m.
+    CHECK(risen.under({0, 1.2f, 0}).r < low.under({0, 1.2f, 0}).r - 50);
+    CHECK(risen.under({0.2f, 0.4f, 0}) == low.under({0.2f, 0.4f, 0}));
+}
+
+TEST_CASE("every mode draws the same picture after more frames than are in flight") {
+    const rig::Model model = rig::make_walker();
+    shadows::Options options = small_picture();
+    options.count = 6;
+    const auto draw = [&](rig::Mode mode, int frames) {
+        options.mode = mode;
+        return Picture(model, options, frames);
+    };
+    const Picture lazy = draw(rig::Mode::lazy, 8);
+    CHECK(draw(rig::Mode::eager, 8).differences(lazy, 0) == 0);
+    // Packed joints multiply in another order, so an edge may round across one of a pixel's samples.
+    CHECK(draw(rig::Mode::packed, 8).differences(lazy, 2) <= 20);
+    CHECK(draw(rig::Mode::lazy, 7).differences(lazy, 2) > 500);
+}
+
+TEST_CASE("mirroring keeps the front face, and only a double-sided mesh has a back") {
+    Sample rigid, skinned;
+    rigid.root["nodes"][0] = {{"mesh", 0}};
+    const glm::ivec3 front = middle_of(rigid);
+    CHECK(is_red(front));
+    rigid.root["nodes"][0]["scale"] = skinned.root["nodes"][1]["scale"] = {-1, 1, 1};
+    CHECK(middle_of(rigid) == front);
+    CHECK(middle_of(skinned) == front);
+
+    rigid.root["nodes"][0]["scale"] = {1, 1, -1};
+    CHECK_FALSE(is_red(middle_of(rigid)));
+    rigid.root["materials"][0]["doubleSided"] = true;
+    rigid.set<float>(7, "VEC3", {0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1});
+    rigid.primitive()["attributes"]["NORMAL"] = 7;
+    CHECK(middle_of(rigid) == front);
+}
+
+TEST_CASE("a fine chequer, a material colour and a vertex colour of half the light look alike") {
+    Sample textured, factored, painted;
+    textured.use_image({{"bufferView", textured.add_view(chequer_png(1024))}});
+    factored.root["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][0] = 0.5;
+    painted.set(7, "VEC3", std::vector<float>(12, 0.5f));
+    painted.primitive()["attributes"]["COLOR_0"] = 7;
+    const int half = middle_of(factored).r;
+    CHECK(std::abs(middle_of(textured).r - half) <= 2);
+    CHECK(middle_of(painted).r == half);
+    // In sRGB, half the light is 0.73 of the level.
+    CHECK(half == doctest::Approx(0.73 * middle_of(Sample()).r).epsilon(0.02));
+}
+
+TEST_CASE("synchronisation validation is on: two unordered writes are reported") {
+    const shadows::Device device(nullptr, true);
+    const shadows::Buffer buffer = device.host_buffer(16, vk::BufferUsageFlagBits::eTransferDst);
+    for (const int writes : {1, 2}) {
+        device.run_now([&](const shadows::Commands& commands) {
+            for (int i = 0; i < writes; ++i) commands.fillBuffer(*buffer.handle, 0, 16, 0);
+        });
+        CHECK(shadows::validation_messages.exchange(0) == writes - 1);
+    }
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,193 @@
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "sample.hpp"
+
+namespace {
+
+// One run of sloth_shadows.
+struct Run {
+    int status = -1;  // -1 for a crash.
+    std::string output, errors;
+    long peak_kilobytes = 0;
+
+    explicit Run(std::vector<std::string> arguments, const std::vector<std::string>& environment = {}) {
+        arguments.insert(arguments.begin(), SLOTH_SHADOWS);
+        arguments.insert(arguments.begin(), environment.begin(), environment.end());
+        arguments.insert(arguments.begin(), {"sh", "-c", "exec env \"$@\" >output 2>errors", "sh"});
+        std::vector<char*> argv(arguments.size() + 1);
+        std::ranges::transform(arguments, argv.begin(), [](std::string& each) { return each.data(); });
+
+        const Scratch scratch;
+        const pid_t child = fork();
+        if (child == 0) _exit(chdir(scratch.path.c_str()) || execvp("sh", argv.data()));
+        int outcome = 0;
+        rusage usage{};
+        REQUIRE(wait4(child, &outcome, 0, &usage) == child);
+        if (WIFEXITED(outcome)) status = WEXITSTATUS(outcome);
+        peak_kilobytes = usage.ru_maxrss;
+        output = rig::read_file(scratch.path / "output", 1 << 24);
+        errors = rig::read_file(scratch.path / "errors", 1 << 24);
+    }
+
+    void check_fails(const std::string& cause) const {
+        CHECK(status == 1);
+        check_one_line(errors, cause);
+    }
+
+    void check_prints(const std::string& text) const {
+        INFO(output, errors);
+        CHECK(status == 0);
+        CHECK(output.find(text) != std::string::npos);
+    }
+};
+
+const std::vector<std::string> no_driver{"VK_DRIVER_FILES=absent.json", "VK_ICD_FILENAMES=absent.json"};
+
+// The largest magnitude in `expected`, and the largest difference from it.
+void compare(const json& actual, const json& expected, double& magnitude, double& error) {
+    if (expected.is_number()) {
+        magnitude = std::max(magnitude, std::abs(expected.get<double>()));
+        error = std::max(error, std::abs(actual.get<double>() - expected.get<double>()));
+        return;
+    }
+    REQUIRE(actual.size() == expected.size());
+    for (const auto& item : expected.items()) {
+        compare(expected.is_array() ? actual.at(std::stoul(item.key())) : actual.at(item.key()), item.value(),
+                magnitude, error);
+    }
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("program");
+
+TEST_CASE("a bad command line gets one line") {
+    Run({"--count", "0"}).check_fails("--count");
+    Run({"--count", "-1"}).check_fails("--count");
+    Run({"--count", "10001"}).check_fails("10000");
+    Run({"--frames", "0"}).check_fails("--frames");
+    Run({"--mode", "fast"}).check_fails("eager,lazy,packed");
+    Run({"--time", "nan"}).check_fails("--time");
+    for (const char* size : {"640", "0x480", "640x480x2", "9000x9000"})
+        Run({"--size", size}).check_fails("--size");
+    Run({"--screenshot", "absent/picture.png"}).check_fails("absent/picture.png");
+    Run({"--clip", "run\n"}).check_fails(R"(0 "walk", 1 "wave", none)");
+    Run({"--help"}).check_prints("Space pause");
+}
+
+TEST_CASE("a file that cannot be shown gets one line, and leaves earlier output alone") {
+    const Scratch scratch;
+    const fs::path picture = scratch.write("picture.png", "earlier");
+    const auto check_fails = [&](const std::string& bytes, const std::string& cause) {
+        Run({scratch.write("bad\n.glb", bytes), "--headless", "--count", "10000", "--screenshot", picture})
+            .check_fails("bad .glb: " + cause);
+        CHECK(rig::read_file(picture, 100) == "earlier");
+    };
+    check_fails(Sample().glb().substr(0, 99), "is truncated");
+    check_fails(R"({"asset": {"version": "2.0"}})", "has no triangles");
+    Sample large;
+    while (large.root["nodes"].size() < 999) large.root["nodes"].push_back(json::object());
+    check_fails(large.glb(), "allows --count 2000 at most");
+}
+
+TEST_CASE("a warning is one line, and a picture follows") {
+    const Scratch scratch;
+    Sample sample;
+    sample.use_image({{"uri", "absent.png"}});
+    const Run run({scratch.write("model.glb", sample.glb()), "--headless", "--size", "9999x1", "--size",
+                   "64x48", "--screenshot", scratch.path / "picture.png"});
+    run.check_prints("fps over 27 timed frames");
+    check_one_line(run.errors, "absent.png");
+    CHECK(rig::read_file(scratch.path / "picture.png", 1 << 20).starts_with("\x89PNG"));
+}
+
+TEST_CASE("without a driver it says what to install, and still dumps a pose") {
+    Run({"--headless"}, no_driver).check_fails("mesa-vulkan-drivers");
+    Run({"--clip", "wave", "--dump-pose", "/dev/stdout"}, no_driver).check_prints(R"("clip":1)");
+    Run({}, {"DISPLAY=", "WAYLAND_DISPLAY="}).check_fails("--headless");
+}
+
+TEST_CASE("a message from the validation layer fails the run") {
+    // The layer's advice on best practices is off by default, and objects to any small allocation.
+    const Run run({"--headless", "--validate", "--frames", "1", "--count", "1", "--size", "32x32"},
+                  {"VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT"});
+    CHECK(run.status == 1);
+    CHECK(run.errors.find("the validation layer sent") != std::string::npos);
+}
+
+TEST_CASE("--compare prints each mode, and a frozen clip uploads nothing") {
+    const Run run({"--compare", "--validate", "--frames", "5", "--count", "2", "--size", "32x32"});
+    run.check_prints("eager       lazy     packed");
+    run.check_prints("matrices uploaded           108        108        108");
+    run.check_prints("sets the frame rate");
+    Run({"--headless", "--frames", "5", "--count", "2", "--size", "32x32", "--time", "0.2"})
+        .check_prints("uploaded a frame: 0\n");
+}
+
+TEST_CASE("a thousand characters run") {
+    Run({"--headless", "--validate", "--frames", "1", "--count", "1000", "--size", "64x48"})
+        .check_prints("1000 characters");
+}
+
+TEST_CASE("memory stays flat over 2,000 frames") {
+    const Scratch scratch;
+    const fs::path model = scratch.write("model.glb", Sample().glb());
+    const auto peak = [&](const char* frames) {
+        // A warm shader cache would hide a leak behind the memory that compiling takes.
+        const Run run({model, "--headless", "--size", "32x32", "--frames", frames},
+                      {"MESA_SHADER_CACHE_DISABLE=true"});
+        run.check_prints("fps");
+        return run.peak_kilobytes;
+    };
+    const long early = peak("100"), late = peak("2000");
+    MESSAGE("peak kB after 100 and 2000 frames: ", early, ", ", late);
+    CHECK(late - early < 2000);
+}
+
+TEST_SUITE_END();
+
+TEST_CASE("every expected pose matches in every mode" * doctest::test_suite("poses")) {
+    const fs::path folder = SLOTH_MODELS_DIR;
+    int poses = 0;
+    for (const fs::directory_entry& file : fs::directory_iterator(folder / "expected")) {
+        // The reference does not normalise the quaternions that these three store roughly.
+        const fs::path name = file.path().stem();
+        const bool rough =
+            name == "Animation_SamplerType_01" || name == "Accessor_SparseType_03" || name == "SimpleSkin";
+        for (const json& expected : json::parse(rig::read_file(file, 1 << 24))) {
+            ++poses;
+            const std::string model = expected["model"],
+                              clip = expected["clip"].is_null() ? "none" : expected["clip"].dump();
+            for (const std::string mode : {"eager", "lazy", "packed"}) {
+                const Run run({folder / "models" / model, "--clip", clip, "--time", expected["time"].dump(),
+                               "--mode", mode, "--dump-pose", "/dev/stdout"});
+                INFO(model, ", clip ", clip, ", ", mode, ": ", run.errors);
+                REQUIRE(run.status == 0);
+                const json actual = json::parse(run.output);
+                double magnitude = 0, error = 0;
+                for (const char* key : {"nodes", "bounds"})
+                    compare(actual.at(key), expected[key], magnitude, error);
+                CHECK(error <= magnitude * (rough ? 5e-3 : 1e-4));
+                CHECK(actual["clip"] == expected["clip"]);
+            }
+        }
+    }
+    MESSAGE(poses, " poses");
+    CHECK(poses > 0);
+}
+
+TEST_CASE("every model renders with validation silent" * doctest::test_suite("models")) {
+    int models = 0;
+    for (const fs::directory_entry& file :
+         fs::recursive_directory_iterator(fs::path(SLOTH_MODELS_DIR) / "models")) {
+        if (file.path().extension() != ".gltf" && file.path().extension() != ".glb") continue;
+        ++models;
+        CAPTURE(file.path());
+        Run({file.path(), "--headless", "--validate", "--frames", "2", "--size", "64x48"})
+            .check_prints("fps");
+    }
+    MESSAGE(models, " models");
+    CHECK(models > 0);
+}

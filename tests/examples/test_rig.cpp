@@ -1,0 +1,182 @@
+#include "rig/measure.hpp"
+#include "rig/pose_json.hpp"
+#include "sample.hpp"
+
+using doctest::Approx;
+
+namespace {
+
+rig::Model load(const Sample& sample) { return rig::parse_model(sample.glb(), ""); }
+
+float top_at(const rig::Model& model, float time, rig::Mode mode = rig::Mode::packed) {
+    return rig::part_bounds(model, model.parts.at(0),
+                            rig::model_matrices(model, model.clips.at(0), time, mode))
+        .max.y;
+}
+
+void check_one_warning(const rig::Model& model, const std::string& wanted) {
+    REQUIRE(model.warnings.size() == 1);
+    check_one_line(*model.warnings.begin(), wanted);
+    CHECK(model.geometry.indices.size() == 6);
+}
+
+}  // namespace
+
+TEST_CASE("samplers step, run straight or follow their tangents, and hold beyond their ends") {
+    Sample sample;
+    for (const rig::Mode mode : rig::modes) CHECK(top_at(load(sample), 0.25f, mode) == Approx(1.5));
+    CHECK(top_at(load(sample), 7) == Approx(3));
+
+    sample.root["animations"][0]["samplers"][0]["interpolation"] = "STEP";
+    CHECK(top_at(load(sample), 0.99f) == Approx(1));
+
+    // y = t^3 from t = 1 to 3, which a cubic reproduces exactly.
+    sample.root["animations"][0]["samplers"][0]["interpolation"] = "CUBICSPLINE";
+    sample.set<float>(Sample::times, "SCALAR", {1, 3});
+    sample.set<float>(Sample::lifts, "VEC3", {0, 9, 0, 0, 1, 0, 0, 3, 0, 0, 27, 0, 0, 27, 0, 0, 9, 0});
+    CHECK(top_at(load(sample), 1.5f) == Approx(1 + 3.375));
+    CHECK(top_at(load(sample), 0) == Approx(2));
+}
+
+TEST_CASE("sampling into nodes gives what sampling into locals gives") {
+    const rig::Model model = rig::make_walker();
+    std::vector<rig::Trs> locals(model.rest.size());
+    std::vector<rig::Node> nodes(model.rest.size());
+    rig::sample(model.clips[0], 0.4f, locals);
+    rig::sample(model.clips[0], 0.4f, nodes);
+    CHECK(locals[0].position.y > 0.5f);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        CHECK(nodes[i].local_position() == locals[i].position);
+        CHECK(glm::dot(nodes[i].local_rotation(), locals[i].rotation) == Approx(1));
+    }
+}
+
+TEST_CASE("two skins may bind one node differently") {
+    Sample sample;
+    sample.set<float>(7, "MAT4", {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1,
+                                  1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 5, 0, 1});
+    sample.root["skins"][1] = {{"joints", {1, 2}}, {"inverseBindMatrices", 7}};
+    sample.root["nodes"][3] = {{"mesh", 0}, {"skin", 1}, {"translation", {0, 100, 0}}};
+    sample.root["scenes"][0]["nodes"].push_back(3);
+    const rig::Model model = load(sample);
+    const auto matrices = rig::model_matrices(model, model.clips[0], 1, rig::Mode::packed);
+    CHECK(rig::part_bounds(model, model.parts.at(0), matrices).max.y == Approx(3));
+    CHECK(rig::part_bounds(model, model.parts.at(1), matrices).max.y == Approx(8));
+}
+
+TEST_CASE("strips and fans become triangles of the same winding") {
+    Sample sample;
+    sample.set<std::uint16_t>(Sample::indices, "SCALAR", {0, 1, 3, 2});
+    sample.primitive()["mode"] = 5;
+    CHECK(load(sample).geometry.indices == std::vector<std::uint32_t>{0, 1, 3, 1, 2, 3});
+    sample.primitive()["mode"] = 6;
+    sample.primitive().erase("indices");
+    CHECK(load(sample).geometry.indices == std::vector<std::uint32_t>{0, 1, 2, 0, 2, 3});
+}
+
+TEST_CASE("a file loads however it was named and saved") {
+    const Scratch scratch;
+    Sample sample;
+    const auto check_loads = [&](const std::string& name, const std::string& bytes) {
+        CAPTURE(name);
+        const rig::Model model = rig::load_model(scratch.write(name, bytes));
+        CHECK(top_at(model, 1) == Approx(3));
+        CHECK(model.warnings.empty());
+        CHECK(model.geometry.textures.at(1).size == glm::uvec2(4));
+    };
+    fs::create_directory(scratch.path / "maps");
+    scratch.write("maps/é + 木.png", chequer_png(4));
+    scratch.write("a+b c.bin", sample.binary);
+    sample.use_image({{"uri", "maps\\é + 木.png"}});
+
+    check_loads("MODEL.GLB", sample.glb());
+    check_loads("really binary.gltf", sample.glb());
+    check_loads("Ünï + code.GLTF", sample.gltf("a+b c.bin"));
+    check_loads("escaped.gltf", sample.gltf("a%2Bb%20c.bin"));
+    std::string windows = "\xEF\xBB\xBF";
+    for (const char c : sample.gltf("a+b c.bin")) windows += c == '\n' ? "\r\n" : std::string(1, c);
+    check_loads("bom and crlf.gltf", windows);
+
+    sample.root["nodes"][0]["mesh"] = 0.0;
+    sample.root["accessors"][0]["count"] = 4.0;
+    sample.root["extensionsRequired"] = {"KHR_lights_punctual", "KHR_texture_transform"};
+    check_loads("decimal indices and harmless extensions.glb", sample.glb());
+}
+
+TEST_CASE("a texture transform is baked into the coordinates") {
+    Sample sample;
+    sample.use_image({{"bufferView", sample.add_view(chequer_png(2))}});
+    sample.root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]
+               ["KHR_texture_transform"] = {
+        {"offset", {0, 1}}, {"scale", {2, 3}}, {"rotation", 1.57079632679}};
+    const glm::vec2 uv = load(sample).geometry.vertices[1].uv;  // From (1, 1).
+    CHECK(uv.x == Approx(3));
+    CHECK(uv.y == Approx(-1));
+}
+
+TEST_CASE("what cannot be shown gives one warning and a model") {
+    Sample sample;
+    SUBCASE("a missing texture") {
+        sample.use_image({{"uri", "absent.png"}});
+        check_one_warning(load(sample), "absent.png");
+    }
+    SUBCASE("a texture that cannot be decoded") {
+        sample.use_image({{"name", "torn"}, {"bufferView", sample.add_view(chequer_png(8).substr(0, 50))}});
+        check_one_warning(load(sample), "torn");
+    }
+    SUBCASE("morph targets") {
+        sample.primitive()["targets"][0]["POSITION"] = 0;
+        check_one_warning(load(sample), "morph");
+    }
+    SUBCASE("more than four influences") {
+        sample.set(Sample::weights, "VEC4", std::vector<float>(16, 0.01f));
+        sample.set(7, "VEC4", std::vector<std::uint16_t>(16, 1));
+        sample.set(8, "VEC4", std::vector<float>(16, 0.24f));
+        sample.primitive()["attributes"].update({{"JOINTS_1", 7}, {"WEIGHTS_1", 8}});
+        check_one_warning(load(sample), "four influences");
+        CHECK(top_at(load(sample), 1) == Approx(3));
+    }
+}
+
+TEST_CASE("a pose is JSON whatever the file is called") {
+    const json pose = json::parse(rig::pose_json(load(Sample()), "a\"\n\xff", 0, 9, rig::Mode::lazy));
+    CHECK(pose["model"] == "a\"\n\xEF\xBF\xBD");
+    CHECK(pose["nodes"]["2"][13] == 2);
+    CHECK(pose["bounds"]["max"] == json{1, 3, 0});
+}
+
+TEST_CASE("the built-in character is smoothly skinned, holds a prop, and its soles do not slide") {
+    const rig::Model model = rig::make_walker();
+    CHECK(model.rest.size() >= 50);
+    CHECK(std::ranges::count(model.parts, true, &rig::Part::prop) == 1);
+    CHECK(std::ranges::count_if(model.geometry.vertices,
+                                [](const rig::Vertex& v) { return v.weights.y == 0.5f; }) > 100);
+
+    const rig::Clip& walk = model.clips[0];
+    const rig::Survey survey = rig::survey(model, walk);
+    CHECK(survey.velocity.y == Approx(0.84 / 1.1).epsilon(0.01));
+    CHECK(std::abs(survey.floor) < 0.003f);
+
+    // Whatever touches the ground moves by under a tenth of the walking speed.
+    constexpr float step = 0.011f;
+    const auto body = std::span(model.geometry.vertices).first(model.parts[0].primitives[0].vertex_count);
+    for (int i = 0; i < 100; ++i) {
+        const auto now = rig::model_matrices(model, walk, step * static_cast<float>(i), rig::Mode::packed);
+        const auto next =
+            rig::model_matrices(model, walk, step * static_cast<float>(i + 1), rig::Mode::packed);
+        float lowest = 1, slowest = 1;
+        for (const rig::Vertex& vertex : body) {
+            const glm::vec3 from =
+                rig::vertex_matrix(model, model.parts[0], vertex, now) * glm::vec4(vertex.position, 1);
+            const glm::vec3 to =
+                rig::vertex_matrix(model, model.parts[0], vertex, next) * glm::vec4(vertex.position, 1);
+            lowest = std::min(lowest, from.y);
+            if (from.y < 0.005f)
+                slowest = std::min(
+                    slowest, glm::length(glm::vec2(to.x - from.x, to.z - from.z) / step + survey.velocity));
+        }
+        CAPTURE(i);
+        CHECK(std::abs(lowest) < 0.01f);
+        CHECK(slowest < 0.076f);
+    }
+}
