@@ -35,7 +35,7 @@ public:
         for (std::size_t first = locals_.size() - 1; first > 0;) {
             first -= joints;
             models_[first] = glm::mat4(1);
-            kernels_.compute_models(order_.steps.data(), joints, &locals_[first], &models_[first + 1][0].x);
+            kernels_.compute_models(order_.levels.data(), joints, &locals_[first], &models_[first + 1][0].x);
         }
     }
 

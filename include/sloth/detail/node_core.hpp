@@ -58,9 +58,9 @@ struct NodeCore : TreeLinks<NodeCore<T, Axes>> {
     }
 
     Mat4<T> cached_matrix() const noexcept {
-        Mat4<T> m;
-        std::memcpy(static_cast<void*>(&m), world_, sizeof world_);
-        return m;
+        // Not memcpy: g++ would leave a dead copy on the stack, which doubles the cost of a clean read.
+        const auto column = [](const T* at) { return Vec4<T>(at[0], at[1], at[2], at[3]); };
+        return {column(world_), column(world_ + 4), column(world_ + 8), column(world_ + 12)};
     }
 
     Frame<T> frame() const noexcept {
