@@ -6,6 +6,7 @@ endif()
 
 if(SLOTH_BUILD_EXAMPLES)
   add_subdirectory(examples)
+  include(snippets.cmake)
 endif()
 
 if(NOT UNIX)

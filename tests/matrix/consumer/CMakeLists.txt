@@ -1,0 +1,38 @@
+# A user's project. It gets sloth in the way that HOW names, and checks that nothing but the library comes with it.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+set(flags_before "${CMAKE_CXX_FLAGS}|${CMAKE_BUILD_TYPE}|${CMAKE_CXX_STANDARD}|${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+if(OWN_GLM)
+  add_library(own_glm INTERFACE)
+  add_library(glm::glm ALIAS own_glm)
+  target_compile_definitions(own_glm INTERFACE FROM_OWN_GLM)
+  add_compile_definitions(EXPECT_OWN_GLM)
+endif()
+
+if(HOW STREQUAL "package")
+  find_package(sloth 0.1 CONFIG REQUIRED)
+elseif(HOW STREQUAL "subdirectory")
+  add_subdirectory("${FROM}" sloth)
+else()
+  include(FetchContent)
+  FetchContent_Declare(sloth GIT_REPOSITORY "${FROM}" GIT_TAG main)
+  FetchContent_MakeAvailable(sloth)
+endif()
+
+if(NOT flags_before STREQUAL "${CMAKE_CXX_FLAGS}|${CMAKE_BUILD_TYPE}|${CMAKE_CXX_STANDARD}|${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  message(FATAL_ERROR "sloth changed a global setting")
+endif()
+if(SLOTH_BUILD_TESTS OR SLOTH_BUILD_BENCH OR SLOTH_BUILD_EXAMPLES OR SLOTH_INSTALL)
+  message(FATAL_ERROR "sloth builds or installs its own parts inside another project")
+endif()
+foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_OPTIONS)
+  get_target_property(leaked sloth::sloth INTERFACE_${property})
+  if(leaked)
+    message(FATAL_ERROR "sloth::sloth passes on ${leaked}")
+  endif()
+endforeach()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE sloth::sloth)

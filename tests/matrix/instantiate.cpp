@@ -1,0 +1,33 @@
+// Compiles every member for every scalar and convention; on Windows, under the macros of <windows.h>.
+
+#ifdef _WIN32
+#include <windows.h>
+// libstdc++ asks <windows.h> to leave these out, which Microsoft's library does not.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+#define min(a, b) (((a) < (b)) ? (a) : (b))
+#define max(a, b) (((a) > (b)) ? (a) : (b))
+#endif
+
+#include <sloth/sloth.hpp>
+
+template class sloth::Transform<float, sloth::RightHandedYUp>;
+template class sloth::Transform<float, sloth::LeftHandedYUp>;
+template class sloth::Transform<float, sloth::RightHandedZUp>;
+template class sloth::Transform<float, sloth::LeftHandedZUp>;
+template class sloth::Transform<double, sloth::RightHandedYUp>;
+template class sloth::Transform<double, sloth::LeftHandedYUp>;
+template class sloth::Transform<double, sloth::RightHandedZUp>;
+template class sloth::Transform<double, sloth::LeftHandedZUp>;
+template class sloth::ChangeTracker<sloth::Transform<double>>;
+template class sloth::MotionHistory<sloth::Transform<double>>;
+template struct sloth::Motion<double>;
+template class sloth::Skeleton<float>;
+template class sloth::Pose<float>;
+template class sloth::Pose<double>;
+template class sloth::Socket<double>;

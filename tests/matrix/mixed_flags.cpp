@@ -1,0 +1,50 @@
+// Compiled twice, with different -m flags, into one program. One half builds a scene and the other reads it.
+
+#include <array>
+
+#include <sloth/sloth.hpp>
+
+using Node = sloth::Transform<float>;
+using Layout = std::array<std::size_t, 18>;
+
+template <class... Types>
+static Layout layout_of() {
+    return {sizeof(Types)..., alignof(Types)...};
+}
+
+static Layout layout() {
+    return layout_of<Node, sloth::Transform<double>, Node::LocalState, sloth::Trs<float>,
+                     sloth::Skeleton<float>, sloth::Pose<float>, sloth::Socket<float>,
+                     sloth::ChangeTracker<Node>, sloth::MotionHistory<Node>>();
+}
+
+struct Scene {
+    Node character;
+    sloth::Pose<float> pose;
+    sloth::Socket<float> hand;
+    sloth::ChangeTracker<Node> tracker;
+};
+
+Layout build(Scene& scene);
+
+#ifdef OTHER_HALF
+Layout build(Scene& scene) {
+    sloth::Skeleton<float> skeleton;
+    skeleton.assign(std::array<std::int32_t, 2>{-1, 0});
+    scene.pose = sloth::Pose<float>(skeleton);
+    scene.pose.set_local(0, {.position = {1, 2, 3}});
+    scene.hand.attach(scene.character, scene.pose, 1);
+    scene.tracker.track(scene.hand);
+    scene.character.resolve_subtree();
+    return layout();
+}
+#else
+int main() {
+    Scene scene;
+    if (build(scene) != layout()) return 1;
+    scene.character.set_local_scale({2, 2, 2});
+    glm::vec3 found(0);
+    scene.tracker.drain(0, [&](std::uint32_t, const Node& node) { found = node.world_position(); });
+    return found == glm::vec3(2, 4, 6) ? 0 : 1;
+}
+#endif
