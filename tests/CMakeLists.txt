@@ -21,6 +21,8 @@ sloth_own_target(sloth_tests)
 target_include_directories(sloth_tests PRIVATE .)
 target_link_libraries(sloth_tests PRIVATE doctest::doctest Threads::Threads)
 target_compile_definitions(sloth_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# The files instantiate the same templates, so compiling them together takes a third of the time.
+set_target_properties(sloth_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/main.cpp support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_test(NAME library COMMAND sloth_tests --test-suite-exclude=million,threads)

@@ -49,9 +49,15 @@ bool is_finite(const glm::mat<N, N, T>& m) noexcept {
     return true;
 }
 
-template <Scalar T>
-bool is_zero(const Vec3<T>& v) noexcept {
-    return v.x == 0 && v.y == 0 && v.z == 0;
+/// In place of `==`, which for GLM 0.9.9.8's aligned vec4 and mat4 is true if any one component is equal.
+template <class Value>
+bool same(const Value& a, const Value& b) noexcept {
+    return !(a != b);
+}
+
+template <glm::length_t N, Scalar T>
+bool is_zero(const glm::vec<N, T>& v) noexcept {
+    return same(v, glm::vec<N, T>(T(0)));
 }
 
 /// `v` at length 1, or zero if it is zero. Dividing first keeps the squares from overflowing or vanishing.
@@ -77,7 +83,7 @@ Status normalise(Quat<T>& q) noexcept {
     const Vec4<T> v(q.x, q.y, q.z, q.w);
     if (std::abs(glm::dot(v, v) - 1) <= unit_tolerance<T>) return Status::ok;
     if (!is_finite(v)) return Status::not_finite;
-    if (v == Vec4<T>(T(0))) return Status::degenerate;
+    if (is_zero(v)) return Status::degenerate;
     const Vec4<T> n = unit(v);
     q = make_quat(n.x, n.y, n.z, n.w);
     return Status::ok;

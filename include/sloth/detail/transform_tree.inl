@@ -20,8 +20,8 @@ inline void Transform<T, Axes>::leave_tree_and_tracker() noexcept {
 
 template <Scalar T, AxisConvention Axes>
 void Transform<T, Axes>::orphan_children() noexcept {
-    while (auto* const child = static_cast<Transform*>(this->first_child_))
-        if (child->set_parent(nullptr, Keep::world) != Status::ok) child->set_parent(nullptr, Keep::local);
+    for (Transform& child : children())
+        if (child.set_parent(nullptr, Keep::world) != Status::ok) child.set_parent(nullptr, Keep::local);
 }
 
 template <Scalar T, AxisConvention Axes>
