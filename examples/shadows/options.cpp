@@ -55,7 +55,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     app.add_flag("--validate", options.validate,
                  "Run the validation layer, with synchronisation checks; any message fails the run");
     app.add_flag("--headless", options.headless, "Open no window, and step time by 1/60 s a frame");
-    app.add_option("--frames", options.frames, "Stop after this many; 30 by default when headless")
+    app.add_option("--frames", options.frames,
+                   "Stop after this many; by default 10 when headless, 30 to compare")
         ->check(CLI::Range(1, 1'000'000'000));
     app.add_option("--screenshot", options.screenshot, "Save the last frame")
         ->type_name("FILE.png")
@@ -78,7 +79,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     options.size = parse_size(size);
     options.mode = *std::ranges::find(rig::modes, mode, rig::to_string);
     options.headless |= options.compare;
-    if (options.headless && !options.frames) options.frames = 30;
+    if (options.headless && !options.frames) options.frames = options.compare ? 30 : 10;
     return options;
 }
 

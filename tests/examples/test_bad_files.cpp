@@ -147,6 +147,10 @@ TEST_CASE("values must have the right shape and be finite") {
         {"/meshes/0/primitives/0/mode", "7", "unknown mode"},
         {"/meshes/0/primitives/0/indices", "5", "component type"},
         {"/accessors/0/type", R"("VEC2")", "type that does not fit"},
+        {"/animations/0/channels/0/target/path", R"("Rotation")", "unknown path"},
+        {"/animations/0/channels/0/target/path", "1", "path is not text"},
+        {"/animations/0/channels/0/target", R"({"node": 2})", "has no path"},
+        {"/materials/0/alphaMode", R"("opaque")", "unknown alphaMode"},
         {"/skins/0/joints", "[]", "no joints"},
         {"/animations/0/samplers/0/interpolation", R"("A\nB\u001b[0m")", "\"A B [0m\""},
     });
@@ -173,6 +177,23 @@ TEST_CASE("each stated limit refuses") {
     Sample many_nodes;
     while (many_nodes.root["nodes"].size() <= 65'536) many_nodes.root["nodes"].push_back(json::object());
     check_refused_bytes(many_nodes.glb(), "65537 nodes");
+
+    Sample many_meshes;
+    json& primitives = many_meshes.root["meshes"][0]["primitives"];
+    while (primitives.size() <= 100'000) primitives.push_back({{"attributes", json::object()}});
+    check_refused_bytes(many_meshes.glb(), "100000 primitives");
+    many_meshes.root["cameras"][500'000] = nullptr;
+    check_refused_bytes(many_meshes.glb(), "500001 cameras");
+
+    Sample many_textures;
+    for (std::size_t i = 0; i <= 1000; ++i) {
+        many_textures.root["samplers"][i] = json::object();
+        many_textures.root["textures"][i]["sampler"] = i;
+        many_textures.root["materials"][i]["pbrMetallicRoughness"]["baseColorTexture"]["index"] = i;
+        many_textures.root["meshes"][0]["primitives"][i] = {{"attributes", {{"POSITION", 0}}},
+                                                            {"material", i}};
+    }
+    check_refused_bytes(many_textures.glb(), "1000 textures");
 
     Sample wide_texture;
     std::string png = chequer_png(2);

@@ -27,8 +27,11 @@ Material Reader::read_material(const tinygltf::Material& source) {
     Material material;
     material.colour = glm::make_vec4(pbr.baseColorFactor.data());
     material.double_sided = source.doubleSided;
-    if (source.alphaMode != "OPAQUE")
+    if (source.alphaMode != "OPAQUE") {
+        require(source.alphaMode == "MASK" || source.alphaMode == "BLEND",
+                "a material has the unknown alphaMode \"", source.alphaMode, '"');
         material.alpha_cutoff = static_cast<float>(std::clamp(source.alphaCutoff, 0.0, 2.0));
+    }
     if (pbr.baseColorTexture.index >= 0)
         material.texture = read_texture(at(document_.textures, pbr.baseColorTexture.index));
     return material;

@@ -120,7 +120,9 @@ Clip Reader::read_clip(const tinygltf::Animation& animation) {
     Clip clip{animation.name, 0, {}};
     for (const tinygltf::AnimationChannel& channel : animation.channels) {
         require(channel.sampler < std::ssize(animation.samplers), name, " has no sampler ", channel.sampler);
-        if (channel.target_node < 0 || !properties.contains(channel.target_path)) continue;
+        if (channel.target_node < 0 || channel.target_path == "weights") continue;
+        require(properties.contains(channel.target_path), name, " has the unknown path \"",
+                channel.target_path, '"');
         const tinygltf::AnimationSampler& sampler = at(animation.samplers, channel.sampler);
         require(interpolations.contains(sampler.interpolation), name, " has the unknown interpolation \"",
                 sampler.interpolation, '"');

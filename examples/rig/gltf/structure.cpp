@@ -77,10 +77,16 @@ constexpr const char* whole_numbers[] = {
     "meshes/*/primitives/*/mode",
 };
 
+constexpr const char* texts[] = {"buffers/*/uri", "images/*/uri", "materials/*/alphaMode",
+                                 "animations/*/channels/*/target/path",
+                                 "animations/*/samplers/*/interpolation"};
+
 // It drops an object that lacks one of these without a word, or needs it before it would notice.
 constexpr std::pair<const char*, const char*> required_keys[] = {
     {"meshes/*/primitives/*", "attributes"},
     {"animations/*/channels/*", "sampler"},
+    {"animations/*/channels/*", "target"},
+    {"animations/*/channels/*/target", "path"},
     {"buffers/*", "byteLength"},
     {"bufferViews/*", "buffer"},
     {"bufferViews/*", "byteLength"},
@@ -137,9 +143,9 @@ void check_values(const json& root) {
             require(object.contains(rule.second), where, " has no ", rule.second);
         });
     }
-    for (const char* pattern : {"buffers/*/uri", "images/*/uri"}) {
-        visit(root, pattern, [](const json& uri, const std::string& where) {
-            require(uri.is_string(), where, " is not text");
+    for (const char* pattern : texts) {
+        visit(root, pattern, [](const json& text, const std::string& where) {
+            require(text.is_string(), where, " is not text");
         });
     }
 }

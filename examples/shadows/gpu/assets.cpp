@@ -121,9 +121,8 @@ void Assets::draw(const Commands& commands, vk::DescriptorSet frame_set, Pass pa
                                     textures_[material.texture].set, {});
         commands.pushConstants<BatchConstants>(
             *layout_, both_stages, 0, BatchConstants{material.colour, material.alpha_cutoff, batch.skinned});
-        // A single-sided sheet blocks the sun from either side.
-        const bool both_sides = material.double_sided || pass == Pass::shadow;
-        commands.setCullMode(both_sides ? vk::CullModeFlagBits::eNone : vk::CullModeFlagBits::eBack);
+        commands.setCullMode(material.double_sided ? vk::CullModeFlagBits::eNone
+                                                   : vk::CullModeFlagBits::eBack);
 
         // One draw has one winding, and a clip can mirror some characters while others are not.
         const std::uint32_t end = batch.first_instance + batch.instance_count;

@@ -6,7 +6,7 @@
 namespace shadows {
 namespace {
 
-constexpr std::uint32_t grass = 0x8db565, paving = 0xe6d7b8, kerb = 0xc4b494, stone = 0xd3cfc6,
+constexpr std::uint32_t grass = 0x8db565, paving = 0xe0cba4, kerb = 0xbba883, stone = 0xd3cfc6,
                         water = 0x6fb9d6;
 constexpr std::uint32_t bark = 0x7a5a40, leaves = 0x5f9e4c, needles = 0x3f7f57, blossom = 0xf4b9c4;
 constexpr float half_path = 0.8f, clearing = 2.2f;

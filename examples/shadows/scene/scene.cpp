@@ -8,7 +8,7 @@ namespace {
 Camera frame(const Crowd& crowd) {
     if (crowd.path_count() == 0) {
         const glm::vec3 size = crowd.character_size();
-        return {{0, size.y / 2, 0}, std::max(glm::length(size) * 0.55f, 0.5f), 0.3f};
+        return {{0, size.y / 2, 0}, std::max(glm::length(size) * 0.5f, 0.5f), 0.3f};
     }
     // Seen at a slant, a disc needs far less room than the sphere around it.
     const float radius = paths::radius(crowd.path_count() - 1);
@@ -45,7 +45,8 @@ glm::mat4 Scene::light_matrix() const {
     const glm::vec3 centre(0, height / 2, 0);
     const float rise = to_sun.y, run = std::sqrt(1 - rise * rise);
     const glm::vec3 half(radius, radius * rise + centre.y * run, radius * run + centre.y * rise);
-    return glm::orthoRH_ZO(-half.x, half.x, -half.y, half.y, -half.z, half.z) *
+    // Y points down, as for the camera, so that both passes see the same winding.
+    return glm::orthoRH_ZO(-half.x, half.x, half.y, -half.y, -half.z, half.z) *
            glm::lookAtRH(centre, centre - to_sun, {0, 1, 0});
 }
 
