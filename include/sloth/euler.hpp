@@ -61,7 +61,7 @@ Vec3<T> wrapped_radians(const Vec3<T>& degrees) noexcept {
 }  // namespace detail
 
 /// The unit quaternion of three angles in radians.
-template <Scalar T>
+template <Scalar T = float>
 glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept {
     const auto about = [&](int axis) {
         return glm::angleAxis(angles[axis], detail::axis_vector<T>(static_cast<Axis>(axis)));
@@ -72,7 +72,7 @@ glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept 
 
 /// The angles of a unit quaternion: the middle one within ±pi/2, the others within ±pi.
 /// At gimbal lock the last one is 0.
-template <Scalar T>
+template <Scalar T = float>
 glm::vec<3, T> to_euler(const glm::qua<T>& rotation, EulerOrder order) noexcept {
     SLOTH_DETAIL_COUNT(euler_extractions, 1);
     const auto [i, j, k, parity] = detail::axes_of(order);
@@ -91,13 +91,13 @@ glm::vec<3, T> to_euler(const glm::qua<T>& rotation, EulerOrder order) noexcept 
 
 /// Of all the triples that give the same rotation as `angles`, the nearest to `reference`.
 /// Keeps an inspector's numbers, or a baked curve, from jumping.
-template <Scalar T>
+template <Scalar T = float>
 glm::vec<3, T> nearest_euler(const glm::vec<3, T>& angles, const glm::vec<3, T>& reference,
                              EulerOrder order) noexcept {
     return detail::nearest_euler(angles, reference, order, glm::two_pi<T>());
 }
 
-template <Scalar T>
+template <Scalar T = float>
 glm::vec<3, T> nearest_euler_degrees(const glm::vec<3, T>& angles, const glm::vec<3, T>& reference,
                                      EulerOrder order) noexcept {
     return detail::nearest_euler(angles, reference, order, T(360));

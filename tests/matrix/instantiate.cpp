@@ -2,7 +2,8 @@
 
 #ifdef _WIN32
 #include <windows.h>
-// libstdc++ asks <windows.h> to leave these out, which Microsoft's library does not.
+#endif
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -10,11 +11,25 @@
 #include <memory>
 #include <span>
 #include <vector>
+
+#ifdef _WIN32
+// libstdc++ asks <windows.h> to leave these out, which Microsoft's library does not.
 #define min(a, b) (((a) < (b)) ? (a) : (b))
 #define max(a, b) (((a) > (b)) ? (a) : (b))
 #endif
 
+// As Qt defines them.
+#define slots
+#define signals public
+#define emit
+
 #include <sloth/sloth.hpp>
+
+struct Aggregate {
+    sloth::ChangeTracker<sloth::Transform<>> tracker;
+    sloth::MotionHistory<sloth::Transform<>> history;
+};
+const Aggregate from_empty_braces{};
 
 template class sloth::Transform<float, sloth::RightHandedYUp>;
 template class sloth::Transform<float, sloth::LeftHandedYUp>;

@@ -92,7 +92,7 @@ TEST_CASE_TEMPLATE("extraction is right at and near gimbal lock", N, Node, LeftD
 
 TEST_CASE("at gimbal lock the turn goes into the first angle") {
     CHECK(gap(glm::degrees(sloth::to_euler(yaw(30) * pitch(90), EulerOrder::yxz)), {90, 30, 0}) < 1e-4);
-    CHECK(!std::signbit(sloth::to_euler(yaw(0), EulerOrder::xyz).z));
+    CHECK(!std::signbit(sloth::to_euler(sloth::from_euler({0, 0, 0}, EulerOrder::xyz), EulerOrder::xyz).z));
 }
 
 TEST_CASE("a huge angle in degrees is exact") {

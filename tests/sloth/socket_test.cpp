@@ -93,6 +93,14 @@ TEST_CASE_FIXTURE(Armed, "a socket is dirtied by its own joints alone, and dirti
     CHECK(gap_to({11, 10, 3}) == 0);
 }
 
+TEST_CASE_FIXTURE(Armed, "the joint counts in the rotation of what is scaled to nothing") {
+    sword.set_local_scale({0, 0, 0});
+    CHECK(gap(sword.world_rotation(), roll(90)) < 1e-6);
+    hand->set_local_scale({0, 0, 0});
+    hand->set_world_rotation(yaw(30));
+    CHECK(gap(sword.world_rotation(), yaw(30)) < 1e-6);
+}
+
 TEST_CASE_FIXTURE(Armed, "a prop is dropped and picked up without a jump") {
     const glm::mat4 held = sword.world_matrix();
     CHECK(sword.set_parent(nullptr, Keep::world) == Status::ok);
@@ -118,6 +126,26 @@ TEST_CASE_FIXTURE(Armed, "the sword keeps its place whatever ends first") {
     CHECK(gap(sword.world_scale(), dvec3(scale)) < 1e-5);
 }
 
+TEST_CASE_FIXTURE(Armed, "a socket that leaves its character leaves the joint too") {
+    SUBCASE("by reparenting") { hand->set_parent(nullptr, Keep::world); }
+    SUBCASE("by the character's end") { character.reset(); }
+    SUBCASE("by the character's end, on a joint scaled to nothing") {
+        pose->set_local(1, {{0, 2, 3}, yaw(40), {0, 0, 0}});
+        character.reset();
+        CHECK(gap(sword.world_rotation(), yaw(40)) < 1e-6);
+    }
+    pose->set_local(0, {.rotation = yaw(90)});
+    CHECK(!hand->pose());
+    CHECK(gap_to({10, 2, 3}) < 1e-6);
+}
+
+TEST_CASE_FIXTURE(Armed, "a socket detached from a joint that is not finite keeps its locals") {
+    assert_of([&] { pose->set_local(1, {{infinity, 0, 0}}); });
+    sword.world_matrix();
+    hand->detach();
+    CHECK(gap_to({10, 0, 3}) == 0);
+}
+
 TEST_CASE_FIXTURE(Armed, "a socket and its pose may be moved") {
     sword.world_matrix();
     Socket moved_hand(std::move(*hand));
@@ -136,7 +164,7 @@ TEST_CASE_FIXTURE(Armed, "a node moved out of a socket leaves the joint behind")
     sword.world_matrix();
     const Node plain(std::move(*hand));
     CHECK(gap_to({10, 0, 3}) == 0);
-    CHECK(gap(hand->world_position(), {0, 2, 0}) == 0);
+    CHECK((!hand->pose() && hand->world_matrix() == glm::mat4(1)));
 }
 
 TEST_CASE_FIXTURE(Armed, "a socket refuses a missing joint and a cycle") {

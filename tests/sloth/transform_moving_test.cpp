@@ -47,6 +47,10 @@ TEST_CASE_FIXTURE(Mounted, "rotate multiplies on the side of its space, and leav
         node.rotate(pitch(30), Space::world);
         CHECK(gap(node.world_rotation(), pitch(30) * yaw(90) * roll(90)) < 1e-6);
     }
+    SUBCASE("degrees") {
+        node.rotate_euler_degrees({10, 20, 0});
+        CHECK(gap(node.local_rotation(), yaw(20) * pitch(10) * roll(90)) < 1e-6);
+    }
     SUBCASE("Euler angles") {
         node.rotate_euler(glm::radians(glm::vec3(10, 20, 0)), Space::local, EulerOrder::xyz);
         CHECK(gap(node.local_rotation(), roll(90) * pitch(10) * yaw(20)) < 1e-6);

@@ -100,6 +100,18 @@ TEST_CASE("law 9: a parent has a million children") {
     });
 }
 
+TEST_CASE("law 9: a deep, flattened node with many children is destroyed") {
+    on_small_stack([] {
+        std::vector<Node> nodes = unit_steps();
+        constexpr std::size_t hub = million / 2;
+        for (std::size_t i = 1; i < million; ++i) nodes[std::min(i - 1, hub)].add_child(nodes[i]);
+        nodes[0].set_local_scale({1, 0, 1});
+        nodes[hub] = Node();
+        CHECK(gap(nodes.back().local_position(), {hub + 2, 0, 0}) == 0);
+        while (!nodes.empty()) nodes.pop_back();
+    });
+}
+
 TEST_CASE("law 9: a random deep tree agrees with a sum down its links") {
     on_small_stack([] {
         std::vector<Node> nodes = unit_steps();

@@ -94,6 +94,11 @@ TEST_CASE_FIXTURE(Lettered, "a walk goes on behind a visited node that is destro
         CHECK(spell(at('r').children(), destroy("aef")) == "aef");
         CHECK(at('r').children().empty());
     }
+    SUBCASE("every child destroyed behind the iterator") {
+        for (auto walk = at('r').children().begin(); walk != at('r').children().end();)
+            nodes[static_cast<char>(walk++->user_data())].reset();
+        CHECK(at('r').children().empty());
+    }
     SUBCASE("some descendants destroyed") {
         CHECK(spell(at('r').descendants(), destroy("bdg")) == "abdefg");
         CHECK(spell(at('r').descendants()) == "aef");

@@ -7,6 +7,7 @@
 #include "config.hpp"
 #include "frame.hpp"
 #include "inbox.hpp"
+#include "joint_hook.hpp"
 #include "local_parts.hpp"
 #include "simd/baseline.hpp"
 #include "tree_links.hpp"
@@ -19,9 +20,12 @@ struct JointFrame : Frame<T> {
     Quat<T> rotation;
 };
 
-/// What every node with `on_joint_` set really is. The pointer lives here since the node has no room for it.
+/// What every node with `on_joint_` set really is. The tie to the pose is here, since the node has no room
+/// for it.
 template <Scalar T, AxisConvention Axes>
-struct JointNode : Transform<T, Axes> {
+class JointNode : public Transform<T, Axes>, private JointHook {
+    friend NodeCore<T, Axes>;
+    friend Socket<T, Axes>;
     JointFrame<T> (*joint_frame_)(const JointNode&) noexcept = nullptr;
 };
 
@@ -68,21 +72,25 @@ struct NodeCore : TreeLinks<NodeCore<T, Axes>> {
         return {cached_matrix(), world_signs_};
     }
 
-    /// The frame that this node's local values would be relative to under `parent`, which may be null.
-    Frame<T> frame_under(const NodeCore* parent) const noexcept {
-        return through_joint(parent ? parent->frame() : Frame<T>{});
+    /// The frame that this node's local values are relative to.
+    Frame<T> parent_frame() const noexcept {
+        return through_joint(this->parent_ ? this->parent_->frame() : Frame<T>{});
     }
 
-    /// The product of the local rotations that would lie above this node under `parent`. O(depth).
-    Quat<T> rotation_under(const NodeCore* parent) const noexcept {
-        Quat<T> product = joint_rotation();
-        for (; parent; parent = parent->parent_)
-            product = glm::normalize(parent->joint_rotation() * load(parent->local_.rotation) * product);
+    /// The product of the local rotations from the root down to `node`, which may be null. O(depth).
+    static Quat<T> rotation_product(const NodeCore* node) noexcept {
+        Quat<T> product = Trs<T>{}.rotation;
+        for (; node; node = node->parent_)
+            product = glm::normalize(node->joint_rotation() * load(node->local_.rotation) * product);
         return product;
     }
 
-    /// Whether local and world are the same space.
-    bool is_free_root() const noexcept { return !this->parent_ && !on_joint_; }
+    Quat<T> joint_rotation() const noexcept { return on_joint_ ? joint_frame().rotation : Trs<T>{}.rotation; }
+
+    /// A joint means something only under its character, so every change of parent calls this.
+    void leave_joint() noexcept {
+        if (on_joint_) unhook();
+    }
 
     void set_shear(const Shear<T, Axes>& shear) noexcept {
         local_.shear = shear;
@@ -105,9 +113,9 @@ struct NodeCore : TreeLinks<NodeCore<T, Axes>> {
         user_data_ = other.user_data_;
         std::memcpy(world_, other.world_, sizeof world_);
         local_ = other.local_;
-        // A joint stays with its socket, so the cache is wrong for the node's new home.
-        if (on_joint_ || other.on_joint_) invalidate();
+        if (other.on_joint_) invalidate();
 
+        other.leave_joint();
         other.inbox_ = nullptr;
         other.dirty_ = true;
         other.euler_tag_ = EulerTag::none;
@@ -184,7 +192,10 @@ private:
         return {parent.matrix * joint.matrix, parent.signs * joint.signs};
     }
 
-    Quat<T> joint_rotation() const noexcept { return on_joint_ ? joint_frame().rotation : Trs<T>{}.rotation; }
+    SLOTH_DETAIL_NOINLINE void unhook() noexcept {
+        static_cast<JointHook&>(static_cast<JointNode<T, Axes>&>(Access::node(*this))).unlink();
+        on_joint_ = false;
+    }
 
     SLOTH_DETAIL_NOINLINE JointFrame<T> joint_frame() const noexcept {
         const auto& self = static_cast<const JointNode<T, Axes>&>(Access::node(*this));

@@ -25,7 +25,7 @@ Status Transform<T, Axes>::move_and_turn(const vec3* position, const quat* rotat
     if (rotation) local.rotation = *rotation;
     if (const Status status = detail::normalise(local.rotation); status != Status::ok) return status;
 
-    if (!this->is_free_root()) {
+    if (this->parent_) {
         const InverseFrame space = inverse_parent_frame();
         if (space.status != Status::ok) return space.status;
         if (position) local.position = space.point(*position);
@@ -43,15 +43,16 @@ Status Transform<T, Axes>::move_and_turn(const vec3* position, const quat* rotat
 template <Scalar T, AxisConvention Axes>
 auto Transform<T, Axes>::local_rotation_for(const InverseFrame& space, const quat& world,
                                             bool collapsed) const noexcept -> quat {
-    if (collapsed) return glm::conjugate(this->rotation_under(this->parent_)) * world;
+    if (collapsed)
+        return glm::conjugate(this->rotation_product(this->parent_) * this->joint_rotation()) * world;
     return space.rotation(glm::mat3_cast(world));
 }
 
 template <Scalar T, AxisConvention Axes>
 Status Transform<T, Axes>::set_world_scale(const vec3& scale) noexcept {
     vec3 local = scale;
-    if (!this->is_free_root()) {
-        const detail::Frame<T> above = this->frame_under(this->parent_);
+    if (this->parent_) {
+        const detail::Frame<T> above = this->parent_frame();
         if (const Status status = InverseFrame(above).status; status != Status::ok) return status;
         local /= detail::Basis<T, Axes>(mat3(above.matrix) * this->local_.axes(), above.signs).scale;
     }
@@ -80,7 +81,7 @@ Status Transform<T, Axes>::set_world_matrix(const mat4& matrix) noexcept {
 template <Scalar T, AxisConvention Axes>
 Status Transform<T, Axes>::translate(const vec3& offset, Space space) noexcept {
     vec3 step = space == Space::local ? local_rotation() * offset : offset;
-    if (space == Space::world && !this->is_free_root()) {
+    if (space == Space::world && this->parent_) {
         const InverseFrame inverse = inverse_parent_frame();
         if (inverse.status != Status::ok) return inverse.status;
         step = inverse.linear * offset;

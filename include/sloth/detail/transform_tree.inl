@@ -15,13 +15,23 @@ template <Scalar T, AxisConvention Axes>
 inline void Transform<T, Axes>::leave_tree_and_tracker() noexcept {
     if (this->first_child_) orphan_children();
     this->unlink();
+    this->leave_joint();
     this->leave_tracker();
 }
 
 template <Scalar T, AxisConvention Axes>
 void Transform<T, Axes>::orphan_children() noexcept {
-    for (Transform& child : children())
-        if (child.set_parent(nullptr, Keep::world) != Status::ok) child.set_parent(nullptr, Keep::local);
+    // Worked out once for all the children, and only if one needs it: it costs the depth.
+    quat rotation = Trs<T>{}.rotation;
+    bool known = false;
+    for (Transform& child : children()) {
+        if (!known && child.frame().signs.has_zero()) {
+            rotation = this->rotation_product(this);
+            known = true;
+        }
+        child.keep_world_under(nullptr, rotation);
+        child.relink(nullptr);
+    }
 }
 
 template <Scalar T, AxisConvention Axes>
@@ -29,25 +39,34 @@ inline Status Transform<T, Axes>::set_parent(Transform* parent, Keep keep) noexc
     if (parent == this->parent_) return Status::ok;
     if (parent == this || (parent && this->is_above(*parent))) return Status::cycle;
     if (keep == Keep::world) {
-        const Status status = keep_world_under(parent, this->frame(), world_rotation());
-        if (status != Status::ok) return status;
+        const quat above = this->rotation_product(this->frame().signs.has_zero() ? this->parent_ : nullptr);
+        if (const Status status = keep_world_under(parent, above); status != Status::ok) return status;
     }
-    this->unlink();
-    if (parent) this->link(*parent);
-    this->invalidate();
+    relink(parent);
     return Status::ok;
 }
 
-/// Sets the locals that give `world` and the world `rotation` once the node is under `parent`.
 template <Scalar T, AxisConvention Axes>
-Status Transform<T, Axes>::keep_world_under(const Transform* parent, const detail::Frame<T>& world,
-                                            const quat& rotation) noexcept {
-    const InverseFrame space(this->frame_under(parent));
+inline void Transform<T, Axes>::relink(Transform* parent) noexcept {
+    this->unlink();
+    this->leave_joint();
+    if (parent) this->link(*parent);
+    this->invalidate();
+}
+
+/// Sets the locals that keep the world matrix once the node is under `parent`. Axes of no length leave the
+/// rotation open. The product of the local rotations is then kept, for which the caller passes that of the
+/// present parent.
+template <Scalar T, AxisConvention Axes>
+Status Transform<T, Axes>::keep_world_under(const Transform* parent,
+                                            const quat& old_parent_rotation) noexcept {
+    const detail::Frame<T> world = this->frame();
+    const InverseFrame space(parent ? parent->frame() : detail::Frame<T>{});
     if (space.status != Status::ok) return space.status;
-    // Only axes of no length leave the rotation open, and such a node's world rotation is the product of the
-    // locals.
-    const quat wanted =
-        world.signs.has_zero() ? glm::conjugate(this->rotation_under(parent)) * rotation : local_rotation();
+    quat wanted = local_rotation();
+    if (world.signs.has_zero())
+        wanted = glm::conjugate(this->rotation_product(parent)) * old_parent_rotation *
+                 this->joint_rotation() * wanted;
     return fit_local_matrix(space.matrix(world.matrix), world.signs * space.signs, wanted);
 }
 

@@ -17,18 +17,18 @@ inline auto Transform<T, Axes>::world_position() const noexcept -> vec3 {
 template <Scalar T, AxisConvention Axes>
 auto Transform<T, Axes>::world_rotation() const noexcept -> quat {
     const detail::Frame<T> world = this->frame();
-    if (this->is_free_root()) return local_rotation();
+    if (!this->parent_) return local_rotation();
     if (!world.signs.has_zero()) {
         const detail::Basis<T, Axes> basis(mat3(world.matrix), world.signs);
         if (!basis.is_singular()) return glm::normalize(glm::quat_cast(basis.rotation));
     }
-    return this->rotation_under(this->parent_) * local_rotation();
+    return this->rotation_product(this);
 }
 
 template <Scalar T, AxisConvention Axes>
 auto Transform<T, Axes>::world_scale() const noexcept -> vec3 {
     const detail::Frame<T> world = this->frame();
-    if (this->is_free_root()) return local_scale();
+    if (!this->parent_) return local_scale();
     return detail::Basis<T, Axes>(mat3(world.matrix), world.signs).scale;
 }
 

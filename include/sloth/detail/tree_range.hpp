@@ -8,8 +8,10 @@
 
 namespace sloth::detail {
 
-/// Walks the children of a node, or with `Deep` all its descendants. It remembers the link that led to the
-/// visited node, and so notices without touching that node when it has been destroyed or moved elsewhere.
+/// Walks the children of a node, or with `Deep` all its descendants. Neither walk touches the visited node
+/// again once it has been destroyed or moved elsewhere. The shallow one has noted the next sibling by then.
+/// The deep one must know whether to descend, so it notes the link that led to the node, and sees if that
+/// still does.
 template <class Node, bool Deep>
 class TreeIterator {
     using Core = Access::Core<std::remove_const_t<Node>>;
@@ -19,26 +21,16 @@ public:
     using difference_type = std::ptrdiff_t;
 
     TreeIterator() = default;
-    explicit TreeIterator(const Core& root) noexcept
-        : root_(&root), parent_(&root), node_(root.first_child_) {}
+    explicit TreeIterator(const Core& root) noexcept : root_(&root), parent_(&root) {
+        visit(root.first_child_);
+    }
 
     Node& operator*() const noexcept { return Access::node(*node_); }
     Node* operator->() const noexcept { return &**this; }
 
     TreeIterator& operator++() noexcept {
-        if (linked() == node_) {
-            if (Deep && node_->first_child_) {
-                parent_ = node_;
-                previous_ = nullptr;
-            } else {
-                previous_ = node_;
-            }
-        }
-        while (!linked() && parent_ != root_) {
-            previous_ = parent_;
-            parent_ = parent_->parent_;
-        }
-        node_ = linked();
+        if constexpr (Deep) step_depth_first();
+        visit(Deep ? linked() : following_);
         return *this;
     }
 
@@ -51,11 +43,32 @@ public:
     bool operator==(const TreeIterator& other) const noexcept { return node_ == other.node_; }
 
 private:
+    void visit(Core* node) noexcept {
+        node_ = node;
+        if (!Deep && node) following_ = node->next_;
+    }
+
+    void step_depth_first() noexcept {
+        if (linked() == node_) {
+            if (node_->first_child_) {
+                parent_ = node_;
+                previous_ = nullptr;
+            } else {
+                previous_ = node_;
+            }
+        }
+        while (!linked() && parent_ != root_) {
+            previous_ = parent_;
+            parent_ = parent_->parent_;
+        }
+    }
+
     Core* linked() const noexcept { return previous_ ? previous_->next_ : parent_->first_child_; }
 
     const Core* root_ = nullptr;
     const Core* parent_ = nullptr;
     const Core* previous_ = nullptr;
+    Core* following_ = nullptr;
     Core* node_ = nullptr;
 };
 
