@@ -18,11 +18,9 @@ struct EagerNode : detail::TreeLinks<EagerNode> {
 
     void recompute_subtree() {
         static const glm::mat4 identity(1);
-        using Quad = detail::Quad<float>;
         for (EagerNode* node = this; node; node = node->next_within(this))
-            detail::baseline::compose(&(node->parent_ ? node->parent_->world : identity)[0].x,
-                                      Quad::load(node->position), Quad::load(node->rotation),
-                                      Quad::load(node->scale), &node->world[0].x);
+            detail::compose(&(node->parent_ ? node->parent_->world : identity)[0].x, node->position,
+                            node->rotation, node->scale, &node->world[0].x);
     }
 };
 

@@ -72,8 +72,7 @@ TEST_CASE("the node's kernel agrees with the fallback") {
                     scale[] = {s.x, s.y, s.z, not_a_number};
         const auto compose = [&]<class V>(V) {
             glm::mat4 out(0);
-            detail::baseline::compose(&parent[0].x, V::load(position), V::load(rotation), V::load(scale),
-                                      &out[0].x);
+            detail::compose<float, V>(&parent[0].x, position, rotation, scale, &out[0].x);
             CHECK(V::load(scale).xyz_positive() == (scale[0] > 0 && scale[1] > 0 && scale[2] > 0));
             return out;
         };

@@ -23,6 +23,12 @@
 #define SLOTH_DETAIL_NOINLINE
 #endif
 
+#if defined(__GNUC__) || defined(__clang__)
+#define SLOTH_DETAIL_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define SLOTH_DETAIL_PREFETCH(address) static_cast<void>(0)
+#endif
+
 #if !defined(SLOTH_NO_SIMD)
 #if defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || (defined(_M_IX86_FP) && _M_IX86_FP == 2)
 #define SLOTH_DETAIL_SSE2

@@ -17,20 +17,23 @@ struct Inbox {
     void (*release)(Inbox&, std::uint32_t slot) noexcept = nullptr;
 
     void post(std::uint32_t slot) const noexcept {
-        for (int level = 0; level < levels; ++level) raise(flags[level][slot >> (level * level_bits)]);
+        raise(flags[0][slot]);
+        raise(flags[1][slot >> level_bits]);
+        // Every thread would fight over the top level's one cache line. Lower down the test would mispredict.
+        if (unsigned char& top = flags[2][slot >> 2 * level_bits]; !is_raised(top)) raise(top);
     }
 
 private:
-    /// A relaxed atomic store; <atomic> would double the compile time. Reading first lets threads share the
-    /// line.
-    static void raise(unsigned char& flag) noexcept {
+    // Relaxed atomic accesses; <atomic> would double the compile time.
 #if defined(__GNUC__) || defined(__clang__)
-        if (__atomic_load_n(&flag, __ATOMIC_RELAXED) == 0) __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
-#else
-        volatile unsigned char& shared = flag;
-        if (shared == 0) shared = 1;
-#endif
+    static bool is_raised(const unsigned char& flag) noexcept {
+        return __atomic_load_n(&flag, __ATOMIC_RELAXED) != 0;
     }
+    static void raise(unsigned char& flag) noexcept { __atomic_store_n(&flag, 1, __ATOMIC_RELAXED); }
+#else
+    static bool is_raised(const volatile unsigned char& flag) noexcept { return flag != 0; }
+    static void raise(volatile unsigned char& flag) noexcept { flag = 1; }
+#endif
 };
 
 }  // namespace sloth::detail

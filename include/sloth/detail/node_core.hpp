@@ -124,6 +124,14 @@ struct NodeCore : TreeLinks<NodeCore<T, Axes>> {
         other.local_ = {};
     }
 
+    /// Starts to load all that computing this node reads of it.
+    SLOTH_DETAIL_INLINE void prefetch() const noexcept {
+        SLOTH_DETAIL_PREFETCH(&dirty_);
+        SLOTH_DETAIL_PREFETCH(world_);
+        SLOTH_DETAIL_PREFETCH(local_.rotation);
+        SLOTH_DETAIL_PREFETCH(&local_.shear);
+    }
+
     void leave_tracker() noexcept {
         if (inbox_) inbox_->release(*inbox_, slot_);
     }
@@ -136,7 +144,10 @@ private:
                 continue;
             }
             node->dirty_ = true;
-            if (node->inbox_) node->inbox_->post(node->slot_);
+            if (node->inbox_) {
+                node->inbox_->post(node->slot_);
+                node->prefetch();  // A drain is sure to compute it.
+            }
             node = node->next_within(this);
         }
     }
@@ -165,13 +176,12 @@ private:
         SLOTH_DETAIL_COUNT(matrices, 1);
         static constexpr T identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
         const NodeCore* const parent = this->parent_;
-        const auto scale = Quad<T>::load(local_.scale);
-        if (sheared_ || on_joint_ || !scale.xyz_positive()) [[unlikely]] {
+        if (sheared_ || on_joint_ || !Quad<T>::load(local_.scale).xyz_positive()) [[unlikely]] {
             compute_unusual();
         } else {
             world_signs_ = parent ? parent->world_signs_ : Signs{};
-            baseline::compose(parent ? parent->world_ : identity, Quad<T>::load(local_.position),
-                              Quad<T>::load(local_.rotation), scale, world_);
+            compose(parent ? parent->world_ : identity, local_.position, local_.rotation, local_.scale,
+                    world_);
         }
         ++revision_;
         dirty_ = false;

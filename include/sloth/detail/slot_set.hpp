@@ -32,18 +32,31 @@ public:
     }
 
     /// Removes each slot and then visits it. `visit` may change or grow the set, and may throw.
+    /// `announce` hears of a batch of slots first, so that their cache misses can overlap.
+    template <class Visit, class Announce>
+    void drain(Visit&& visit, Announce&& announce) {
+        constexpr std::size_t enough = 32;
+        std::uint32_t batch[enough + 64];
+        for (std::size_t group = 0; group < summary_.size(); ++group) {
+            for (std::uint64_t words = summary_[group]; words != 0;) {
+                std::size_t count = 0;
+                for (; words != 0 && count < enough; words &= words - 1) {
+                    const std::size_t word = 64 * group + lowest(words);
+                    for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1)
+                        batch[count++] = static_cast<std::uint32_t>(64 * word + lowest(bits));
+                }
+                for (std::size_t i = 0; i < count; ++i) announce(batch[i]);
+                for (std::size_t i = 0; i < count; ++i)
+                    if (erase(batch[i])) visit(batch[i]);
+            }
+            for (std::uint64_t words = summary_[group]; words != 0; words &= words - 1)
+                if (words_[64 * group + lowest(words)] == 0) summary_[group] &= ~bit(lowest(words));
+        }
+    }
+
     template <class Visit>
     void drain(Visit&& visit) {
-        for (std::size_t group = 0; group < summary_.size(); ++group) {
-            for (std::uint64_t words = summary_[group]; words != 0; words &= words - 1) {
-                const std::size_t word = 64 * group + lowest(words);
-                for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
-                    const auto slot = static_cast<std::uint32_t>(64 * word + lowest(bits));
-                    if (erase(slot)) visit(slot);
-                }
-                if (words_[word] == 0) summary_[group] &= ~bit(word);
-            }
-        }
+        drain(visit, [](std::uint32_t) {});
     }
 
 private:

@@ -2,6 +2,7 @@
 
 // The four-lane vector that every machine of the target has, and the node's kernel on it.
 
+#include <cstddef>
 #include <type_traits>
 
 #include "neon.hpp"
@@ -23,6 +24,13 @@ using Quad = std::conditional_t<std::same_as<T, float>, FloatQuad, Plain<T>>;
 
 namespace baseline {
 #include "compose.inl"
+}
+
+/// out = parent * T * R * S. Four scalars are read at each of `position`, `rotation` and `scale`.
+template <Scalar T, class V = Quad<T>>
+SLOTH_DETAIL_INLINE void compose(const T* parent, const T* position, const T* rotation, const T* scale,
+                                 T* out) noexcept {
+    baseline::compose(&parent, V::load(position), V::load(rotation), V::load(scale), &out);
 }
 
 }  // namespace sloth::detail

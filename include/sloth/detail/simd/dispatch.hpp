@@ -1,7 +1,6 @@
 #pragma once
 
 #include "avx2.hpp"
-#include "avx512.hpp"
 #include "joint_kernels.hpp"
 
 namespace sloth::detail {
@@ -13,9 +12,8 @@ void for_each_joint_kernels(Visit&& visit) {
 #ifdef SLOTH_DETAIL_DISPATCH
     if constexpr (std::same_as<T, float>) {
         __builtin_cpu_init();  // A skeleton may be made during static initialisation.
-        if (!__builtin_cpu_supports("fma")) return;
-        if (__builtin_cpu_supports("avx2")) visit("avx2", avx2::kernels<avx2::Vector>);
-        if (__builtin_cpu_supports("avx512f")) visit("avx512", avx512::kernels<avx512::Vector>);
+        if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+            visit("avx2", avx2::kernels<avx2::Vector>);
     }
 #endif
 }

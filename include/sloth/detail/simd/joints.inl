@@ -1,15 +1,5 @@
 // The batch kernels of `Pose`, over any vector type V. Included after compose.inl, once per compiler target.
 
-/// A quad from each of `V::quads` addresses.
-template <class V, class T>
-SLOTH_DETAIL_INLINE V gather(const T* const* from, std::size_t offset) noexcept {
-    if constexpr (V::quads == 1) {
-        return V::load(from[0] + offset);
-    } else {
-        return V::gather(from, offset);
-    }
-}
-
 /// The same quad in every place.
 template <class V, class T>
 SLOTH_DETAIL_INLINE V repeat(const T* from) noexcept {
@@ -20,53 +10,22 @@ SLOTH_DETAIL_INLINE V repeat(const T* from) noexcept {
     }
 }
 
-/// Multiplies each joint's parent by its local matrix, with lanes across the columns of the product.
-/// `x`, `y` and `z` hold the rows of the local matrices, a quad per joint.
-template <int Joint, int Column, class V, class T>
-SLOTH_DETAIL_INLINE void multiply_rows(const JointStep* const* steps, V x, V y, V z, T* models) noexcept {
-    const T* const parent = models + steps[Joint]->parent_offset();
-    V sum = V::repeat(parent) * x.template spread<Joint, Column>();
-    sum = sum.plus(V::repeat(parent + 4), y.template spread<Joint, Column>());
-    sum = sum.plus(V::repeat(parent + 8), z.template spread<Joint, Column>());
-    if constexpr (Column + V::quads == 4) sum = sum + V::last_quad(parent + 12);
-    sum.store(models + steps[Joint]->model_offset() + std::ptrdiff_t{4} * Column);
-
-    if constexpr (Column + V::quads < 4) {
-        multiply_rows<Joint, Column + V::quads>(steps, x, y, z, models);
-    } else if constexpr (Joint + 1 < V::quads) {
-        multiply_rows<Joint + 1, 0>(steps, x, y, z, models);
-    }
-}
-
 template <class V, class T>
-void compute_models(const JointStep* steps, std::size_t count, const Trs<T>* locals, T* models) noexcept {
+void compute_models(const JointStep* step, std::size_t count, const Trs<T>* locals, T* models) noexcept {
     using Layout = TrsLayout<T>;
-    for (std::size_t i = 0; i < count; i += V::quads) {
-        // A short last group computes its last joint again.
-        const JointStep* group[V::quads];
-        const T* local[V::quads];
-        for (std::size_t k = 0; k < V::quads; ++k) {
-            group[k] = steps + (i + k < count ? i + k : count - 1);
-            local[k] = Layout::scalars(locals[group[k]->joint]);
-        }
-        const V position = gather<V>(local, Layout::position);
-        const V scale = gather<V>(local, Layout::scale);
+    static_assert(V::quads <= 2);
+    for (const JointStep* const end = step + count; step != end; ++step) {
+        // A joint cannot go beside its own parent. The parent then fills both quads, as does an odd last
+        // joint.
+        const JointStep a = *step;
+        if (V::quads == 2 && step + 1 != end && step[1].parent != a.joint) ++step;
+        const JointStep b = *step;
+        const T* const local[] = {Layout::scalars(locals[a.joint]), Layout::scalars(locals[b.joint])};
+        const T* const parent[] = {models + a.parent_offset(), models + b.parent_offset()};
+        T* const model[] = {models + a.model_offset(), models + b.model_offset()};
         V rotation = gather<V>(local, Layout::rotation);
         if constexpr (Layout::w_first) rotation = rotation.template shuffle<1, 2, 3, 0>();
-
-        if constexpr (V::quads == 1) {
-            compose(models + group[0]->parent_offset(), position, rotation, scale,
-                    models + group[0]->model_offset());
-        } else {
-            const Diagonals<V> d = scaled_rotation(rotation, scale);
-            const V x = d.main.template blend<2>(d.last).template blend<4>(d.next).template blend<8>(
-                lane<0>(position));
-            const V y = d.next.template blend<2>(d.main).template blend<4>(d.last).template blend<8>(
-                lane<1>(position));
-            const V z = d.last.template blend<2>(d.next).template blend<4>(d.main).template blend<8>(
-                lane<2>(position));
-            multiply_rows<0, 0>(group, x, y, z, models);
-        }
+        compose(parent, gather<V>(local, Layout::position), rotation, gather<V>(local, Layout::scale), model);
     }
 }
 
