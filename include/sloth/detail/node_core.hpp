@@ -53,7 +53,7 @@ struct NodeCore : TreeLinks<NodeCore<T, Axes>> {
     }
 
     void resolve() const noexcept {
-        if (dirty_) compute_with_ancestors();
+        if (dirty_) resolve_dirty();
     }
 
     SLOTH_DETAIL_NOINLINE void resolve_descendants() const noexcept {
@@ -144,6 +144,10 @@ private:
                 continue;
             }
             node->dirty_ = true;
+            // Following links waits for each node in turn. In an array of joints the next ones lie just
+            // ahead.
+            SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(
+                reinterpret_cast<std::uintptr_t>(&node->inbox_) + 4 * sizeof(NodeCore)));
             if (node->inbox_) {
                 node->inbox_->post(node->slot_);
                 node->prefetch();  // A drain is sure to compute it.
@@ -152,7 +156,12 @@ private:
         }
     }
 
-    SLOTH_DETAIL_NOINLINE void compute_with_ancestors() const noexcept {
+    SLOTH_DETAIL_NOINLINE void resolve_dirty() const noexcept {
+        if (this->parent_ && this->parent_->dirty_) compute_ancestors();
+        compute();
+    }
+
+    SLOTH_DETAIL_NOINLINE void compute_ancestors() const noexcept {
         // A dirty node's matrix is free space, so each ancestor holds the way back down in place of a stack.
         struct Trail {
             const NodeCore* child;
@@ -168,7 +177,6 @@ private:
             node->compute();
             node = trail.child;
         }
-        compute();
     }
 
     /// The parent is clean.
