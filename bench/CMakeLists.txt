@@ -4,9 +4,11 @@ if(NOT benchmark_FOUND OR NOT TARGET sloth_rig)
   return()
 endif()
 
-add_executable(sloth_bench main.cpp runner.cpp scene.cpp workloads.cpp
-  contenders/eager.cpp contenders/nodes.cpp contenders/poses.cpp contenders/reference.cpp)
+set(own_contenders contenders/eager.cpp contenders/nodes.cpp contenders/poses.cpp contenders/reference.cpp)
+add_executable(sloth_bench main.cpp runner.cpp scene.cpp workloads.cpp ${own_contenders})
 sloth_own_target(sloth_bench)
+# Each contender is compiled alone, so that none changes how another is inlined.
+set_source_files_properties(${own_contenders} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(sloth_bench PRIVATE .)
 target_link_libraries(sloth_bench PRIVATE benchmark::benchmark sloth_rig)
 target_compile_definitions(sloth_bench PRIVATE

@@ -1,7 +1,8 @@
 // The baseline for laziness: sloth's kernel and links and a cached world matrix, but no flags.
 // Each write recomputes the subtree.
 
-#include <sloth/detail/local_parts.hpp>
+#include <cstring>
+
 #include <sloth/detail/simd/baseline.hpp>
 #include <sloth/detail/tree_links.hpp>
 
@@ -12,9 +13,17 @@ namespace {
 
 namespace detail = sloth::detail;
 
+// Each value is written as one whole vector. The kernel loads it straight back, and would stall on smaller
+// stores.
+using Lanes [[gnu::vector_size(16)]] = float;
+
+void store(float (&to)[4], Lanes lanes) { std::memcpy(to, &lanes, sizeof lanes); }
+void store(float (&to)[4], const glm::vec3& v) { store(to, Lanes{v.x, v.y, v.z, 0}); }
+void store(float (&to)[4], const glm::quat& q) { store(to, Lanes{q.x, q.y, q.z, q.w}); }
+
 struct EagerNode : detail::TreeLinks<EagerNode> {
     alignas(16) glm::mat4 world{1};
-    float rotation[4] = {}, position[3] = {}, scale[3] = {}, last_lane = 0;
+    float rotation[4] = {}, position[4] = {}, scale[4] = {};
 
     void recompute_subtree() {
         static const glm::mat4 identity(1);
@@ -34,20 +43,20 @@ public:
     }
 
     void set_trs(std::size_t node, const Trs& trs) {
-        detail::store(nodes_[node].position, trs.position);
-        detail::store(nodes_[node].rotation, trs.rotation);
+        store(nodes_[node].position, trs.position);
+        store(nodes_[node].rotation, trs.rotation);
         set_scale(node, trs.scale);
     }
     void set_position(std::size_t node, const glm::vec3& position) {
-        detail::store(nodes_[node].position, position);
+        store(nodes_[node].position, position);
         nodes_[node].recompute_subtree();
     }
     void set_rotation(std::size_t node, const glm::quat& rotation) {
-        detail::store(nodes_[node].rotation, rotation);
+        store(nodes_[node].rotation, rotation);
         nodes_[node].recompute_subtree();
     }
     void set_scale(std::size_t node, const glm::vec3& scale) {
-        detail::store(nodes_[node].scale, scale);
+        store(nodes_[node].scale, scale);
         nodes_[node].recompute_subtree();
     }
     const glm::mat4& world(std::size_t node) const { return nodes_[node].world; }

@@ -23,7 +23,7 @@ Results run(const detail::JointKernels<float>& kernels, const Rig<float>& rig) {
     Results out{std::vector(size + 1, glm::mat4(1)), std::vector<glm::mat4>(size),
                 std::vector<glm::mat3x4>(size)};
     float* const models = &out.models[1][0].x;
-    kernels.compute_models(order.steps.data(), size, locals.data(), models);
+    kernels.compute_models((size % 2 == 0 ? order.levels : order.steps).data(), size, locals.data(), models);
     kernels.write_columns(models, &rig.inverse_binds[0][0].x, size, &out.columns[0][0].x);
     kernels.write_rows(models, &rig.inverse_binds[0][0].x, size, &out.rows[0][0].x);
     return out;

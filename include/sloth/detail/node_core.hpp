@@ -144,13 +144,14 @@ private:
                 continue;
             }
             node->dirty_ = true;
-            // Following links waits for each node in turn. In an array of joints the next ones lie just
-            // ahead.
-            SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(
-                reinterpret_cast<std::uintptr_t>(&node->inbox_) + 4 * sizeof(NodeCore)));
             if (node->inbox_) {
                 node->inbox_->post(node->slot_);
                 node->prefetch();  // A drain is sure to compute it.
+            } else {
+                // Following links waits for each node in turn. In an array of joints the next ones lie just
+                // ahead.
+                const auto ahead = reinterpret_cast<std::uintptr_t>(&node->inbox_) + 4 * sizeof(NodeCore);
+                SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(ahead));
             }
             node = node->next_within(this);
         }

@@ -20,8 +20,7 @@ struct JointOrder {
     std::vector<JointStep> steps;
     std::vector<Run> subtrees;  ///< By joint: its own step and those of its descendants.
 
-    /// The same steps level by level. A joint then seldom waits for the one before it, which is twice as
-    /// fast.
+    /// The same steps level by level, where a joint seldom waits for the one before and can share its vector.
     std::vector<JointStep> levels;
 
     Status assign(std::span<const std::int32_t> parents) {
@@ -55,8 +54,8 @@ struct JointOrder {
                 levels.push_back(steps[subtrees[static_cast<std::size_t>(child - links.data())].begin]);
         };
         add_children(top);
-        for (std::size_t i = 0; i < steps.size(); ++i)
-            add_children(links[static_cast<std::size_t>(levels[i].joint)]);
+        for (std::size_t done = 0; done < levels.size();)
+            add_children(links[static_cast<std::size_t>(levels[done++].joint)]);
         return Status::ok;
     }
 };
