@@ -61,7 +61,7 @@ TEST_CASE("slots come in rising order across every level of the tracker") {
     for (Node& node : nodes) tracker.track(node);
     CHECK(drained(tracker).size() == nodes.size());
     const Slots moved = {0, 7, 8, 63, 64, 4095, 4096, 8191, 8999};
-    for (auto slot = moved.rbegin(); slot != moved.rend(); ++slot) nodes[*slot].translate({1, 0, 0});
+    for (std::size_t i = moved.size(); i-- > 0;) nodes[moved[i]].translate({1, 0, 0});
     Slots visited;
     CHECK(work_of([&] { visited = drained(tracker); }).matrices == moved.size());
     CHECK(visited == moved);

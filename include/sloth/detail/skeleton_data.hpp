@@ -43,10 +43,11 @@ struct JointOrder {
         // The joints of a cycle hang from no root, so the walk has missed them.
         if (steps.size() != parents.size()) return Status::cycle;
 
-        for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-            if (step->parent < 0) continue;
-            const Run& own = subtrees[static_cast<std::size_t>(step->joint)];
-            subtrees[static_cast<std::size_t>(step->parent)].end += own.end - own.begin;
+        for (std::size_t rank = steps.size(); rank-- > 0;) {
+            const auto [joint, parent] = steps[rank];
+            if (parent < 0) continue;
+            const Run& own = subtrees[static_cast<std::size_t>(joint)];
+            subtrees[static_cast<std::size_t>(parent)].end += own.end - own.begin;
         }
 
         const auto add_children = [&](const Link& parent) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -19,7 +20,7 @@ public:
         }
     }
 
-    unsigned char* level(int index) noexcept { return levels_[index].data(); }
+    unsigned char* level(std::size_t index) noexcept { return levels_[index].data(); }
 
     /// Lowers every flag, and calls `found(word, bits)` for each group of 64 slots that had one raised.
     template <class Found>
@@ -37,7 +38,7 @@ public:
 
 private:
     /// Packs 64 flags into bits, and lowers them.
-    std::uint64_t take(int index, std::size_t group) noexcept {
+    std::uint64_t take(std::size_t index, std::size_t group) noexcept {
         // The product gathers the low bit of each byte in the top byte, the first in memory lowest.
         constexpr std::uint64_t gather =
             std::endian::native == std::endian::little ? 0x0102040810204080 : 0x8040201008040201;
@@ -52,7 +53,7 @@ private:
         return bits;
     }
 
-    std::vector<unsigned char> levels_[3];
+    std::array<std::vector<unsigned char>, 3> levels_;
 };
 
 }  // namespace sloth::detail
