@@ -50,7 +50,10 @@ Stats play(const rig::Model& model, const Options& options) {
         if (window) window->show(scene, stats);
     }
     renderer.finish(stats);
-    if (!options.screenshot.empty()) rig::write_file(options.screenshot, renderer.screenshot_png());
+    if (!options.screenshot.empty()) {
+        rig::write_file(options.screenshot, renderer.screenshot_png());
+        std::printf("Wrote %s\n", rig::printable(options.screenshot).c_str());
+    }
     return stats.since(warm_up);
 }
 

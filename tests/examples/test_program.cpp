@@ -99,6 +99,7 @@ TEST_CASE("a warning is one line, and a picture follows") {
     const Run run({scratch.write("model.glb", sample.glb()), "--headless", "--size", "9999x1", "--size",
                    "64x48", "--screenshot", scratch.path / "picture.png"});
     run.check_prints("fps over 7 timed frames");
+    run.check_prints("Wrote " + (scratch.path / "picture.png").string());
     check_one_line(run.errors, "absent.png");
     CHECK(rig::read_file(scratch.path / "picture.png", 1 << 20).starts_with("\x89PNG"));
 }

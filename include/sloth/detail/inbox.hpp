@@ -7,7 +7,7 @@ namespace sloth::detail {
 /// The part of a `ChangeTracker` that its nodes write to. The tracker owns the arrays.
 template <class Core>
 struct Inbox {
-    static constexpr int levels = 3;
+    static constexpr unsigned levels = 3;
     static constexpr int level_bits = 6;
 
     /// A byte per slot, per 64 slots and per 4096 slots. With bytes, threads can flag neighbouring slots by
