@@ -47,8 +47,10 @@ endforeach()
 find_program(SLOTH_XVFB_RUN xvfb-run)
 find_program(SLOTH_XDOTOOL xdotool)
 if(SLOTH_XVFB_RUN AND SLOTH_XDOTOOL)
+  # Without -noreset the server restarts whenever xdotool leaves as its last client, and drops whoever is connecting.
   add_test(NAME renderer.window
-    COMMAND "${SLOTH_XVFB_RUN}" -a "${CMAKE_CURRENT_SOURCE_DIR}/drive_window.sh" $<TARGET_FILE:sloth_shadows>)
+    COMMAND "${SLOTH_XVFB_RUN}" -a -s "-screen 0 1280x1024x24 -noreset"
+            "${CMAKE_CURRENT_SOURCE_DIR}/drive_window.sh" $<TARGET_FILE:sloth_shadows>)
   set_tests_properties(renderer.window PROPERTIES TIMEOUT 120)
 else()
   sloth_skip("the window test" "xvfb xauth xdotool")

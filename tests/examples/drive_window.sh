@@ -1,6 +1,6 @@
 #!/bin/sh
 # Drives the real window: every key, the mouse, resizes, hiding and a clean exit, with validation on.
-# Usage: xvfb-run -a drive_window.sh PATH/TO/sloth_shadows
+# Usage: xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" drive_window.sh PATH/TO/sloth_shadows
 set -eu
 
 scratch=$(mktemp -d)
