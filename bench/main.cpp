@@ -22,7 +22,7 @@ void describe_build() {
     benchmark::AddCustomContext("compiler", SLOTH_BENCH_COMPILER);
     benchmark::AddCustomContext("node_bytes", std::to_string(sizeof(sloth::Transform<float>)));
     std::string fastest;
-    sloth::detail::for_each_joint_kernels<float>([&](const char* name, const auto&) { fastest = name; });
+    sloth::detail::for_each_backend<float>([&](const char* name, const auto&) { fastest = name; });
     benchmark::AddCustomContext("pose_kernels", fastest);
 }
 

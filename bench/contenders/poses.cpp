@@ -61,8 +61,8 @@ struct Floor : Arrays {
 };
 
 bool enter_kernels() {
-    detail::for_each_joint_kernels<float>([](const char* name, const detail::JointKernels<float>& kernels) {
-        enter<Kernel, Kind::update>("kernel", name, kernels);
+    detail::for_each_backend<float>([](const char* name, auto backend) {
+        enter<Kernel, Kind::update>("kernel", name, joint_kernels(backend));
     });
     return true;
 }

@@ -8,7 +8,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "detail/config.hpp"
-#include "detail/maths.hpp"
+#include "detail/maths/vectors.hpp"
 
 namespace sloth {
 namespace detail {

@@ -33,12 +33,13 @@ Results run(const detail::JointKernels<float>& kernels, const Rig<float>& rig) {
 
 TEST_CASE("each batch kernel agrees with the fallback, on every remainder of its width") {
     std::string names;
-    detail::for_each_joint_kernels<float>([&](const char* name, const detail::JointKernels<float>& kernels) {
+    detail::for_each_backend<float>([&](const char* name, auto backend) {
+        const detail::JointKernels<float> kernels = joint_kernels(backend);
         names += std::string(" ") + name;
         for (const std::uint32_t size : {1U, 2U, 3U, 4U, 5U, 6U, 7U, 17U, 41U, 64U}) {
             INFO(std::string(name), ", joints: ", size);
             Rig<float> rig(size, size);
-            const Results plain = run(detail::baseline::kernels<detail::Plain<float>>, rig),
+            const Results plain = run(joint_kernels(detail::baseline::Backend<detail::Plain<float>>{}), rig),
                           fast = run(kernels, rig);
             for (std::size_t joint = 0; joint < size; ++joint) {
                 const Expected model = rig.model(joint);

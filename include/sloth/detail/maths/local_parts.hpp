@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../trs.hpp"
+#include "../../trs.hpp"
 #include "shear.hpp"
 
 namespace sloth::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../fwd.hpp"
+#include "../../fwd.hpp"
 
 namespace sloth::detail {
 

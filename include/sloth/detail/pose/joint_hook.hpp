@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "tree_links.hpp"
+#include "../tree_links.hpp"
 
 namespace sloth::detail {
 

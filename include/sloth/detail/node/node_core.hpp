@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <cstring>
 
+#include "../changes/inbox.hpp"
+#include "../config.hpp"
+#include "../maths/frame.hpp"
+#include "../maths/local_parts.hpp"
+#include "../pose/joint_hook.hpp"
+#include "../simd/baseline.hpp"
+#include "../tree_links.hpp"
 #include "access.hpp"
-#include "config.hpp"
-#include "frame.hpp"
-#include "inbox.hpp"
-#include "joint_hook.hpp"
-#include "local_parts.hpp"
-#include "simd/baseline.hpp"
-#include "tree_links.hpp"
 
 namespace sloth::detail {
 

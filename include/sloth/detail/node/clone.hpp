@@ -2,8 +2,8 @@
 
 #include <concepts>
 
-#include "../fwd.hpp"
-#include "config.hpp"
+#include "../../fwd.hpp"
+#include "../config.hpp"
 
 namespace sloth::detail {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "config.hpp"
-#include "maths.hpp"
+#include "../config.hpp"
+#include "vectors.hpp"
 
 namespace sloth::detail {
 
