@@ -20,13 +20,14 @@ add_custom_target(sloth_shaders DEPENDS ${spirv})
 
 # All but main(), so that the tests can reach it.
 add_library(sloth_shadows_parts STATIC
-  options.cpp stats.cpp window.cpp scene/crowd.cpp scene/park.cpp scene/scene.cpp
+  options.cpp outputs.cpp stats.cpp window.cpp scene/crowd.cpp scene/park.cpp scene/scene.cpp
   gpu/assets.cpp gpu/device.cpp gpu/passes.cpp gpu/renderer.cpp gpu/swapchain.cpp)
 sloth_own_target(sloth_shadows_parts)
 add_dependencies(sloth_shadows_parts sloth_shaders)
-target_include_directories(sloth_shadows_parts PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(sloth_shadows_parts PUBLIC .. PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(sloth_shadows_parts PUBLIC
-  GLFW_INCLUDE_VULKAN VULKAN_HPP_NO_STRUCT_CONSTRUCTORS VULKAN_HPP_NO_SMART_HANDLE VULKAN_HPP_NO_SPACESHIP_OPERATOR)
+  GLFW_INCLUDE_NONE GLFW_INCLUDE_VULKAN VK_ENABLE_BETA_EXTENSIONS
+  VULKAN_HPP_NO_STRUCT_CONSTRUCTORS VULKAN_HPP_NO_SMART_HANDLE VULKAN_HPP_NO_SPACESHIP_OPERATOR)
 # The Vulkan loader is opened at run time, so --dump-pose works without it.
 target_link_libraries(sloth_shadows_parts PUBLIC sloth_rig Vulkan::Headers PRIVATE glfw CLI11::CLI11 ${CMAKE_DL_LIBS})
 

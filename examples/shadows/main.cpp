@@ -6,6 +6,7 @@
 #include "rig/text.hpp"
 #include "shadows/gpu/renderer.hpp"
 #include "shadows/gpu/validation.hpp"
+#include "shadows/outputs.hpp"
 #include "shadows/window.hpp"
 
 namespace shadows {
@@ -59,6 +60,9 @@ Stats play(const rig::Model& model, const Options& options) {
 
 void run(Options options) {
     const rig::Model model = options.model.empty() ? rig::make_walker() : rig::load_model(options.model);
+    for (const std::string& output : {options.screenshot, options.dump_pose}) {
+        if (!output.empty()) check_output(output, {options.model});
+    }
     const auto clip = naming_model(options, [&] { return choose_clip(model, options.clip); });
     for (const std::string& warning : model.warnings) complain("warning: " + options.model + ": " + warning);
 

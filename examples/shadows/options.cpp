@@ -1,5 +1,9 @@
 #include "shadows/options.hpp"
 
+#include <cmath>
+#include <iomanip>
+#include <sstream>
+
 #include <CLI/CLI.hpp>
 
 #include "rig/text.hpp"
@@ -20,21 +24,16 @@ glm::uvec2 parse_size(const std::string& text) {
     return size;
 }
 
-// A long run should not end in finding that it has nowhere to write.
-std::string check_output(const std::string& name) {
-    const std::filesystem::path path = std::filesystem::path(".") / name;
-    if (std::filesystem::is_directory(path)) return '"' + name + "\" is a directory";
-    return std::filesystem::is_directory(path.parent_path())
-               ? ""
-               : "the folder of \"" + name + "\" does not exist";
-}
-
 }  // namespace
 
 std::optional<Options> parse_options(int argc, const char* const* argv) {
     Options options;
     std::optional<std::uint32_t> count;
     std::string mode = to_string(options.mode), size = rig::concat(options.size.x, 'x', options.size.y);
+
+    const auto named = [](const std::string& name) -> std::string {
+        return name.empty() ? "needs a name" : "";
+    };
 
     CLI::App app("Draws animated, skinned characters with shadows, through sloth.", "sloth_shadows");
     app.footer(key_help);
@@ -60,11 +59,11 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
         ->check(CLI::Range(1, 1'000'000'000));
     app.add_option("--screenshot", options.screenshot, "Save the last frame")
         ->type_name("FILE.png")
-        ->check(check_output);
+        ->check(named);
     auto* dump = app.add_option("--dump-pose", options.dump_pose,
                                 "Save one character's pose and exit; needs no Vulkan")
                      ->type_name("FILE.json")
-                     ->check(check_output);
+                     ->check(named);
     app.add_flag("--compare", options.compare, "Run headless in each mode and print the costs side by side")
         ->excludes(dump);
     try {

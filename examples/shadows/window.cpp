@@ -1,6 +1,7 @@
 #include "shadows/window.hpp"
 
 #include <iomanip>
+#include <utility>
 
 #include <GLFW/glfw3.h>
 

@@ -159,7 +159,8 @@ TEST_CASE("a fine chequer, a material colour and a vertex colour of half the lig
 
 TEST_CASE("synchronisation validation is on: two unordered writes are reported") {
     const shadows::Device device(nullptr, true);
-    const shadows::Buffer buffer = device.host_buffer(16, vk::BufferUsageFlagBits::eTransferDst);
+    const shadows::Buffer buffer =
+        device.buffer(16, vk::BufferUsageFlagBits::eTransferDst, shadows::memory::device);
     for (const int writes : {1, 2}) {
         device.run_now([&](const shadows::Commands& commands) {
             for (int i = 0; i < writes; ++i) commands.fillBuffer(*buffer.handle, 0, 16, 0);

@@ -1,6 +1,7 @@
 #include "shadows/gpu/assets.hpp"
 
 #include <bit>
+#include <cstring>
 
 namespace shadows {
 namespace {
@@ -84,7 +85,8 @@ Assets::Texture Assets::upload(const rig::Texture& source) const {
     const auto levels = static_cast<std::uint32_t>(std::bit_width(std::max(source.size.x, source.size.y)));
     Image image = device_.image(vk::Format::eR8G8B8A8Srgb, {source.size.x, source.size.y},
                                 eSampled | eTransferSrc | eTransferDst, levels);
-    const Buffer staging = device_.host_buffer(source.rgba.size(), vk::BufferUsageFlagBits::eTransferSrc);
+    const Buffer staging =
+        device_.buffer(source.rgba.size(), vk::BufferUsageFlagBits::eTransferSrc, memory::staging);
     std::memcpy(staging.mapped, source.rgba.data(), source.rgba.size());
     device_.run_now([&](const Commands& commands) {
         transition(commands, *image.handle, use::none, use::copy_to);

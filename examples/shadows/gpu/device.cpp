@@ -1,6 +1,11 @@
 #include "shadows/gpu/device.hpp"
 
+#include <algorithm>
 #include <cstdio>
+#include <cstring>
+#include <string_view>
+#include <tuple>
+#include <vector>
 
 #include <GLFW/glfw3.h>
 
@@ -14,8 +19,9 @@ constexpr const char* no_driver =
     "found no Vulkan 1.3 driver; install your GPU's, or the packages mesa-vulkan-drivers and libvulkan1";
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 
-VKAPI_ATTR VkBool32 VKAPI_CALL report(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
-                                      const VkDebugUtilsMessengerCallbackDataEXT* data, void*) {
+// Older Vulkan-Hpp passes the C types, and newer its own.
+template <class Severity, class Type, class Data>
+VKAPI_ATTR VkBool32 VKAPI_CALL report(Severity, Type, const Data* data, void*) {
     std::fprintf(stderr, "%s\n", data->pMessage);
     ++validation_messages;
     return VK_FALSE;
@@ -103,23 +109,29 @@ Device::Device(GLFWwindow* window, bool validate)
     std::vector<const char*> extensions;
     if (window) {
         VkSurfaceKHR created = VK_NULL_HANDLE;
-        const auto result =
-            static_cast<vk::Result>(glfwCreateWindowSurface(*instance, window, nullptr, &created));
+        const auto result = static_cast<vk::Result>(
+            glfwCreateWindowSurface(static_cast<VkInstance>(*instance), window, nullptr, &created));
         rig::require(result == vk::Result::eSuccess, "cannot draw to the window: ", to_string(result));
         surface = vk::raii::SurfaceKHR(instance, created);
         extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     }
     std::uint32_t family = 0;
     std::tie(physical, family) = choose_device(instance, *surface);
-    const char* const portability_subset = "VK_KHR_portability_subset";
-    if (offers(physical.enumerateDeviceExtensionProperties(), portability_subset))
-        extensions.push_back(portability_subset);
+    vk::PhysicalDeviceVulkan13Features features{.synchronization2 = VK_TRUE, .dynamicRendering = VK_TRUE};
+    // A driver on top of another API, such as MoltenVK, makes the shadow map's sampler an optional feature.
+    using Subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR;
+    Subset subset{.mutableComparisonSamplers = VK_TRUE};
+    if (offers(physical.enumerateDeviceExtensionProperties(), VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME)) {
+        const auto offered = physical.getFeatures2<vk::PhysicalDeviceFeatures2, Subset>();
+        rig::require(offered.get<Subset>().mutableComparisonSamplers == VK_TRUE,
+                     "the device lacks mutableComparisonSamplers, which the shadow map needs");
+        extensions.push_back(VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME);
+        features.pNext = &subset;
+    }
 
     const float priority = 1;
     const vk::DeviceQueueCreateInfo queue_info{
         .queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &priority};
-    const vk::PhysicalDeviceVulkan13Features features{.synchronization2 = VK_TRUE,
-                                                      .dynamicRendering = VK_TRUE};
     handle = physical.createDevice(vk::DeviceCreateInfo{.pNext = &features}
                                        .setQueueCreateInfos(queue_info)
                                        .setPEnabledExtensionNames(extensions));
@@ -128,38 +140,46 @@ Device::Device(GLFWwindow* window, bool validate)
         {.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer, .queueFamilyIndex = family});
 }
 
-vk::raii::DeviceMemory Device::allocate(const vk::MemoryRequirements& needs,
-                                        vk::MemoryPropertyFlags properties) const {
-    const vk::PhysicalDeviceMemoryProperties memory = physical.getMemoryProperties();
-    for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-        if ((needs.memoryTypeBits >> type & 1) &&
-            (memory.memoryTypes[type].propertyFlags & properties) == properties) {
+std::vector<std::uint32_t> memory_types(const vk::PhysicalDeviceMemoryProperties& offered,
+                                        std::uint32_t allowed, Memory memory) {
+    std::vector<std::uint32_t> best, others;
+    for (std::uint32_t type = 0; type < offered.memoryTypeCount; ++type) {
+        const auto has = [&](vk::MemoryPropertyFlags flags) {
+            return (offered.memoryTypes[type].propertyFlags & flags) == flags;
+        };
+        // These are listed even while the features that they need are off.
+        if (has(memory::Flag::eDeviceCoherentAMD) || has(memory::Flag::eProtected)) continue;
+        if ((allowed >> type & 1) && has(memory.needed))
+            (has(memory.preferred) ? best : others).push_back(type);
+    }
+    best.insert(best.end(), others.begin(), others.end());
+    return best;
+}
+
+vk::raii::DeviceMemory Device::allocate(const vk::MemoryRequirements& needs, Memory memory) const {
+    for (const std::uint32_t type :
+         memory_types(physical.getMemoryProperties(), needs.memoryTypeBits, memory)) {
+        try {
             return handle.allocateMemory({.allocationSize = needs.size, .memoryTypeIndex = type});
+        } catch (const vk::OutOfDeviceMemoryError&) {
+            continue;  // The part of a GPU's memory that the host can see may be only 256 MiB.
         }
     }
-    throw std::runtime_error("the device has no memory that is " + to_string(properties));
+    throw std::runtime_error(rig::concat("the device has no room for ", needs.size, " more bytes"));
 }
 
-Buffer Device::buffer(std::size_t size, vk::BufferUsageFlags usage,
-                      vk::MemoryPropertyFlags properties) const {
+Buffer Device::buffer(std::size_t size, vk::BufferUsageFlags usage, Memory memory) const {
     vk::raii::Buffer created = handle.createBuffer({.size = size, .usage = usage});
-    vk::raii::DeviceMemory memory = allocate(created.getMemoryRequirements(), properties);
-    created.bindMemory(*memory, 0);
-    void* mapped =
-        properties & vk::MemoryPropertyFlagBits::eHostVisible ? memory.mapMemory(0, size) : nullptr;
-    return {std::move(memory), std::move(created), mapped, size};
-}
-
-Buffer Device::host_buffer(std::size_t size, vk::BufferUsageFlags usage) const {
-    return buffer(size, usage,
-                  vk::MemoryPropertyFlagBits::eHostVisible | vk::MemoryPropertyFlagBits::eHostCoherent);
+    vk::raii::DeviceMemory allocated = allocate(created.getMemoryRequirements(), memory);
+    created.bindMemory(*allocated, 0);
+    void* mapped = memory.needed & memory::Flag::eHostVisible ? allocated.mapMemory(0, size) : nullptr;
+    return {std::move(allocated), std::move(created), mapped, size};
 }
 
 Buffer Device::static_buffer(std::span<const std::byte> bytes, vk::BufferUsageFlags usage) const {
-    const Buffer staging = host_buffer(bytes.size(), vk::BufferUsageFlagBits::eTransferSrc);
+    const Buffer staging = buffer(bytes.size(), vk::BufferUsageFlagBits::eTransferSrc, memory::staging);
     std::memcpy(staging.mapped, bytes.data(), bytes.size());
-    Buffer result = buffer(bytes.size(), usage | vk::BufferUsageFlagBits::eTransferDst,
-                           vk::MemoryPropertyFlagBits::eDeviceLocal);
+    Buffer result = buffer(bytes.size(), usage | vk::BufferUsageFlagBits::eTransferDst, memory::device);
     run_now([&](const Commands& copy) {
         copy.copyBuffer(*staging.handle, *result.handle, vk::BufferCopy{.size = bytes.size()});
     });
@@ -180,11 +200,10 @@ Image Device::image(vk::Format format, vk::Extent2D extent, vk::ImageUsageFlags 
                                                   .arrayLayers = 1,
                                                   .samples = samples,
                                                   .usage = usage});
-    vk::raii::DeviceMemory memory =
-        allocate(created.getMemoryRequirements(), vk::MemoryPropertyFlagBits::eDeviceLocal);
-    created.bindMemory(*memory, 0);
+    vk::raii::DeviceMemory allocated = allocate(created.getMemoryRequirements(), memory::device);
+    created.bindMemory(*allocated, 0);
     vk::raii::ImageView whole = view(*created, format);
-    return {std::move(memory), std::move(created), std::move(whole), extent};
+    return {std::move(allocated), std::move(created), std::move(whole), extent};
 }
 
 vk::raii::ImageView Device::view(vk::Image image, vk::Format format) const {

@@ -2,12 +2,32 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include <vulkan/vulkan_raii.hpp>
 
 struct GLFWwindow;
 
 namespace shadows {
+
+/// Where a buffer or an image lives.
+struct Memory {
+    vk::MemoryPropertyFlags needed, preferred;
+};
+
+namespace memory {
+using Flag = vk::MemoryPropertyFlagBits;
+inline constexpr vk::MemoryPropertyFlags mappable = Flag::eHostVisible | Flag::eHostCoherent;
+inline constexpr Memory device{{}, Flag::eDeviceLocal};
+inline constexpr Memory staging{mappable, {}};
+/// Written by the host each frame and read by every vertex. It may be write-combined, so never read it.
+inline constexpr Memory upload{mappable, Flag::eDeviceLocal};
+inline constexpr Memory readback{mappable, Flag::eHostCached};
+}  // namespace memory
+
+/// The types with a bit in `allowed` that would do for `memory`, best first.
+std::vector<std::uint32_t> memory_types(const vk::PhysicalDeviceMemoryProperties& offered,
+                                        std::uint32_t allowed, Memory memory);
 
 /// A buffer with its own memory. `mapped` is null unless the host can see it.
 struct Buffer {
@@ -76,8 +96,8 @@ public:
     /// Throws what to install if there is no driver, or no validation layer when `validate` asks for it.
     Device(GLFWwindow* window, bool validate);
 
-    /// Mapped for as long as it lives.
-    Buffer host_buffer(std::size_t size, vk::BufferUsageFlags usage) const;
+    /// Mapped for as long as it lives, unless `memory` is the device's alone.
+    Buffer buffer(std::size_t size, vk::BufferUsageFlags usage, Memory memory) const;
     /// In the device's own memory, and ready to be read as vertices or indices.
     Buffer static_buffer(std::span<const std::byte> bytes, vk::BufferUsageFlags usage) const;
     /// Throws for an extent past the device's limit.
@@ -99,9 +119,7 @@ public:
     vk::raii::Queue queue = nullptr;
 
 private:
-    Buffer buffer(std::size_t size, vk::BufferUsageFlags usage, vk::MemoryPropertyFlags properties) const;
-    vk::raii::DeviceMemory allocate(const vk::MemoryRequirements& needs,
-                                    vk::MemoryPropertyFlags properties) const;
+    vk::raii::DeviceMemory allocate(const vk::MemoryRequirements& needs, Memory memory) const;
 
     vk::raii::CommandPool pool_ = nullptr;
 };

@@ -165,7 +165,7 @@ void ColourPass::record(const Commands& commands, vk::DescriptorSet frame_set, c
         .resolveImageLayout = use::colour.layout,
         .loadOp = vk::AttachmentLoadOp::eClear,
         .storeOp = vk::AttachmentStoreOp::eDontCare,
-        .clearValue = vk::ClearColorValue(sky_colour.x, sky_colour.y, sky_colour.z, 1.f)};
+        .clearValue = vk::ClearColorValue(std::array{sky_colour.x, sky_colour.y, sky_colour.z, 1.f})};
     begin(commands, pipeline_, depth_, &colour);
     assets_.draw(commands, frame_set, Pass::colour);
     commands.endRendering();

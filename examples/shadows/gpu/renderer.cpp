@@ -34,11 +34,11 @@ std::uint32_t shadow_map_side(glm::uvec2 picture) {
 struct Frame {
     Frame(const Device& device, const Scene& scene, const Assets& assets,
           const vk::DescriptorImageInfo& shadow_map)
-        : view(device.host_buffer(sizeof(View), vk::BufferUsageFlagBits::eUniformBuffer)),
-          worlds(device.host_buffer(scene.stage().tracker.slot_count() * sizeof(glm::mat4),
-                                    vk::BufferUsageFlagBits::eStorageBuffer)),
-          palettes(device.host_buffer(scene.crowd.palette_size() * sizeof(glm::mat3x4),
-                                      vk::BufferUsageFlagBits::eStorageBuffer)),
+        : view(device.buffer(sizeof(View), vk::BufferUsageFlagBits::eUniformBuffer, memory::upload)),
+          worlds(device.buffer(scene.stage().tracker.slot_count() * sizeof(glm::mat4),
+                               vk::BufferUsageFlagBits::eStorageBuffer, memory::upload)),
+          palettes(device.buffer(scene.crowd.palette_size() * sizeof(glm::mat3x4),
+                                 vk::BufferUsageFlagBits::eStorageBuffer, memory::upload)),
           set(assets.allocate_frame_set()),
           commands(device.commands()),
           acquired(device.handle.createSemaphore({})),
@@ -81,7 +81,7 @@ struct Renderer::State {
     }
 
     // Not waitIdle(), which would throw from here on a lost device.
-    ~State() { device.handle.getDispatcher()->vkDeviceWaitIdle(*device.handle); }
+    ~State() { device.handle.getDispatcher()->vkDeviceWaitIdle(static_cast<VkDevice>(*device.handle)); }
 
     void draw(bool to_window, Stats& stats) {
         Frame& frame = frames[channel];
@@ -169,14 +169,16 @@ void Renderer::finish(Stats& stats) {
     stats.lap(Phase::waiting);
 }
 
-std::string Renderer::device_name() const { return state_->device.physical.getProperties().deviceName; }
+std::string Renderer::device_name() const {
+    return state_->device.physical.getProperties().deviceName.data();
+}
 
 std::string Renderer::screenshot_png() {
     Stats untimed;
     state_->draw(false, untimed);
     const Image& picture = state_->picture;
-    const Buffer pixels = state_->device.host_buffer(std::size_t{4} * state_->size.x * state_->size.y,
-                                                     vk::BufferUsageFlagBits::eTransferDst);
+    const Buffer pixels = state_->device.buffer(std::size_t{4} * state_->size.x * state_->size.y,
+                                                vk::BufferUsageFlagBits::eTransferDst, memory::readback);
     state_->device.run_now([&](const Commands& commands) {
         transition(commands, *picture.handle, use::colour, use::copy_from);
         commands.copyImageToBuffer(*picture.handle, use::copy_from.layout, *pixels.handle, picture.whole());

@@ -44,7 +44,8 @@ void Swapchain::rebuild(vk::Extent2D window_size) {
         .clipped = VK_TRUE,
         .oldSwapchain = *handle_,
     });
-    for (const vk::Image image : handle_.getImages()) {
+    for (const auto handle : handle_.getImages()) {
+        const vk::Image image(handle);
         slots_.push_back({image, device_.view(image, format_), device_.handle.createSemaphore({})});
     }
     built_for_ = window_size;
@@ -55,7 +56,8 @@ std::optional<Target> Swapchain::acquire(vk::Extent2D window_size, vk::Semaphore
     if (!built_for_) return std::nullopt;
     try {
         // A suboptimal image has been acquired all the same, and must be presented.
-        index_ = handle_.acquireNextImage(UINT64_MAX, acquired).second;
+        const auto [result, index] = handle_.acquireNextImage(UINT64_MAX, acquired);
+        index_ = index;
         return Target{slots_[index_].image, *slots_[index_].view, extent_};
     } catch (const vk::OutOfDateKHRError&) {
         built_for_.reset();
