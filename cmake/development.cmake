@@ -29,3 +29,5 @@ function(sloth_own_target target)
       -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${SLOTH_WERROR}>:-Werror>)
   endif()
 endfunction()
+
+include("${CMAKE_CURRENT_LIST_DIR}/checks.cmake")

@@ -1,34 +1,46 @@
-# Builds NAME.cpp against the libraries that follow. As a test, it must print what its "Prints:" comment says.
-function(add_recipe name)
-  add_executable(sloth_${name} ${name}.cpp)
+# Each .cpp file here is a recipe, built as sloth_NAME. Its #include lines say which packages it needs.
+# As a test, it must succeed and print what its "// Prints:" lines say.
+
+find_package(TBB CONFIG QUIET)
+find_package(EnTT CONFIG QUIET)
+add_custom_target(sloth_recipes)
+
+function(add_recipe source)
+  get_filename_component(name "${source}" NAME_WE)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
+  file(STRINGS "${source}" includes REGEX "^#include <")
+  set(libraries "")
+  if(includes MATCHES "<entt/")
+    if(NOT EnTT_FOUND)
+      # Debian 12 has no EnTT, so SLOTH_REQUIRE_ALL lets this pass. The matrix requires it, from conda-forge.
+      message(STATUS "sloth: skipping the recipe ${name}, which needs EnTT")
+      return()
+    endif()
+    list(APPEND libraries EnTT::EnTT)
+  endif()
+  if(includes MATCHES "<(oneapi/)?tbb[/.]")
+    if(NOT TBB_FOUND)
+      sloth_skip("the recipe ${name}" "oneTBB")
+      return()
+    endif()
+    list(APPEND libraries TBB::tbb)
+  endif()
+
+  sloth_add_small_program(sloth_${name} "${source}")
   sloth_own_target(sloth_${name})
-  target_link_libraries(sloth_${name} PRIVATE ${ARGN})
+  target_link_libraries(sloth_${name} PRIVATE ${libraries})
+  add_dependencies(sloth_recipes sloth_${name})
   if(SLOTH_BUILD_TESTS)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name}.cpp)
-    file(STRINGS ${name}.cpp prints REGEX "^// Prints: ")
-    string(REGEX REPLACE "^// Prints: " "^" prints "${prints}")
-    add_test(NAME recipe.${name} COMMAND sloth_${name})
-    set_tests_properties(recipe.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${prints}\n")
+    add_test(NAME recipe.${name}
+      COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${source}" "-DCOMMAND=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:sloth_${name}>"
+              -P "${PROJECT_SOURCE_DIR}/cmake/run_recipe.cmake")
+    set_tests_properties(recipe.${name} PROPERTIES TIMEOUT 120)
   endif()
 endfunction()
 
-foreach(name first_hierarchy game_object frames_in_flight physics_tick sword_socket planet_scale)
-  add_recipe(${name})
+file(GLOB recipes CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS recipes)
+  add_recipe("${source}")
 endforeach()
-
-find_package(TBB CONFIG QUIET)
-if(TBB_FOUND)
-  add_recipe(parallel_update TBB::tbb)
-else()
-  sloth_skip("the parallel recipe" "oneTBB")
-endif()
-
-# Debian 12 has no EnTT, so SLOTH_REQUIRE_ALL lets this one pass. The matrix requires it, from conda-forge.
-find_package(EnTT CONFIG QUIET)
-if(EnTT_FOUND)
-  add_recipe(entt_component EnTT::EnTT)
-else()
-  message(STATUS "sloth: skipping the EnTT recipe, which needs EnTT")
-endif()
 
 add_subdirectory(shadows)

@@ -19,7 +19,7 @@ target_compile_definitions(sloth_examples_test_main PUBLIC DOCTEST_CONFIG_SUPER_
 add_executable(sloth_rig_tests test_bad_files.cpp test_rig.cpp)
 sloth_own_target(sloth_rig_tests)
 target_link_libraries(sloth_rig_tests PRIVATE sloth_rig sloth_examples_test_main)
-add_test(NAME rig COMMAND sloth_rig_tests)
+sloth_add_doctest(rig sloth_rig_tests)
 
 if(NOT TARGET sloth_shadows)
   return()
@@ -41,7 +41,7 @@ if(SLOTH_MODELS_DIR)
   list(APPEND suites poses models)
 endif()
 foreach(suite IN LISTS suites)
-  add_test(NAME renderer.${suite} COMMAND sloth_shadows_tests --test-suite=${suite})
+  sloth_add_doctest(renderer.${suite} sloth_shadows_tests --test-suite=${suite})
 endforeach()
 
 find_program(SLOTH_XVFB_RUN xvfb-run)

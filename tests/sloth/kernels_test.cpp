@@ -64,19 +64,21 @@ TEST_CASE("each batch kernel agrees with the fallback, on every remainder of its
     MESSAGE("kernels tested:", names);
 }
 
-TEST_CASE("the node's kernel agrees with the fallback") {
-    Random<float> random(4);
+TEST_CASE_TEMPLATE("the node's kernel agrees with GLM's product in double", V, detail::Quad<float>,
+                   detail::Plain<double>) {
+    using T = typename V::value_type;
+    constexpr T unread = std::numeric_limits<T>::quiet_NaN();
+    Random<T> random(4);
     for (int i = 0; i < 200; ++i) {
-        const glm::mat4 parent(matrix_of(random.tame_trs()));
-        const auto [p, q, s] = random.trs();
-        const float position[] = {p.x, p.y, p.z, not_a_number}, rotation[] = {q.x, q.y, q.z, q.w},
-                    scale[] = {s.x, s.y, s.z, not_a_number};
-        const auto compose = [&]<class V>(V) {
-            glm::mat4 out(0);
-            detail::compose<float, V>(&parent[0].x, position, rotation, scale, &out[0].x);
-            CHECK(V::load(scale).xyz_positive() == (scale[0] > 0 && scale[1] > 0 && scale[2] > 0));
-            return out;
-        };
-        CHECK(gap(compose(detail::Quad<float>{}), compose(detail::Plain<float>{})) < 1e-5);
+        const glm::mat<4, 4, T> parent(matrix_of(random.tame_trs()));
+        const sloth::Trs<T> local = random.trs();
+        const auto [p, q, s] = local;
+        const T position[] = {p.x, p.y, p.z, unread}, rotation[] = {q.x, q.y, q.z, q.w},
+                scale[] = {s.x, s.y, s.z, unread};
+        glm::mat<4, 4, T> out(0);
+        detail::compose<T, V>(&parent[0].x, position, rotation, scale, &out[0].x);
+        const dmat4 expected = dmat4(parent) * matrix_of(local);
+        CHECK(gap(out, expected) < 16 * std::numeric_limits<T>::epsilon() * gap(expected, dmat4(0)));
+        CHECK(V::load(scale).xyz_positive() == (s.x > 0 && s.y > 0 && s.z > 0));
     }
 }

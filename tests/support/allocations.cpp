@@ -5,10 +5,23 @@
 
 #include "hooks.hpp"
 
+#ifdef _WIN32
+#include <malloc.h>
+
+static void* allocate(std::size_t size, std::size_t alignment) { return _aligned_malloc(size, alignment); }
+static void release(void* memory) { _aligned_free(memory); }
+#else
+static void* allocate(std::size_t size, std::size_t alignment) {
+    void* memory = nullptr;
+    return posix_memalign(&memory, alignment, size) == 0 ? memory : nullptr;
+}
+static void release(void* memory) { std::free(memory); }
+#endif
+
 void* operator new(std::size_t size, std::align_val_t alignment) {
     ++test::work.allocations;
-    void* memory = nullptr;
-    if (posix_memalign(&memory, static_cast<std::size_t>(alignment), size) != 0) std::abort();
+    void* const memory = allocate(size, static_cast<std::size_t>(alignment));
+    if (!memory) std::abort();
     return memory;
 }
 
@@ -17,7 +30,7 @@ void* operator new(std::size_t size) {
 }
 void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return operator new(size); }
 
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
-void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t, std::align_val_t) noexcept { std::free(memory); }
+void operator delete(void* memory) noexcept { release(memory); }
+void operator delete(void* memory, std::size_t) noexcept { release(memory); }
+void operator delete(void* memory, std::align_val_t) noexcept { release(memory); }
+void operator delete(void* memory, std::size_t, std::align_val_t) noexcept { release(memory); }
