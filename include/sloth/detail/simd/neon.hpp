@@ -34,9 +34,17 @@ struct Neon {
         }
     }
 
+    Neon zip_low(Neon b) const noexcept { return {vzip1q_f32(v, b.v)}; }
+    Neon zip_high(Neon b) const noexcept { return {vzip2q_f32(v, b.v)}; }
+    Neon if_less(Neon b, Neon yes, Neon no) const noexcept {
+        return {vbslq_f32(vcltq_f32(v, b.v), yes.v, no.v)};
+    }
+
     Neon operator+(Neon b) const noexcept { return {vaddq_f32(v, b.v)}; }
     Neon operator-(Neon b) const noexcept { return {vsubq_f32(v, b.v)}; }
     Neon operator*(Neon b) const noexcept { return {vmulq_f32(v, b.v)}; }
+    Neon operator/(Neon b) const noexcept { return {vdivq_f32(v, b.v)}; }
+    Neon sqrt() const noexcept { return {vsqrtq_f32(v)}; }
     Neon plus(Neon a, Neon b) const noexcept { return {vfmaq_f32(v, a.v, b.v)}; }
     Neon minus(Neon a, Neon b) const noexcept { return {vfmsq_f32(v, a.v, b.v)}; }
 

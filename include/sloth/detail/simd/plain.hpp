@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "../../fwd.hpp"
 #include "../config.hpp"
 
@@ -34,9 +36,21 @@ struct Plain {
         return {lanes[X], lanes[Y], lanes[Z], lanes[W]};
     }
 
+    /// Alternate lanes of this and `b`, from the low or the high half of each quad.
+    Plain zip_low(Plain b) const noexcept { return {x, b.x, y, b.y}; }
+    Plain zip_high(Plain b) const noexcept { return {z, b.z, w, b.w}; }
+
+    /// In each lane, this < b ? yes : no.
+    Plain if_less(Plain b, Plain yes, Plain no) const noexcept {
+        return {x < b.x ? yes.x : no.x, y < b.y ? yes.y : no.y, z < b.z ? yes.z : no.z,
+                w < b.w ? yes.w : no.w};
+    }
+
     Plain operator+(Plain b) const noexcept { return {x + b.x, y + b.y, z + b.z, w + b.w}; }
     Plain operator-(Plain b) const noexcept { return {x - b.x, y - b.y, z - b.z, w - b.w}; }
     Plain operator*(Plain b) const noexcept { return {x * b.x, y * b.y, z * b.z, w * b.w}; }
+    Plain operator/(Plain b) const noexcept { return {x / b.x, y / b.y, z / b.z, w / b.w}; }
+    Plain sqrt() const noexcept { return {std::sqrt(x), std::sqrt(y), std::sqrt(z), std::sqrt(w)}; }
 
     /// this + a * b and this - a * b, fused where the instruction set can.
     Plain plus(Plain a, Plain b) const noexcept { return *this + a * b; }

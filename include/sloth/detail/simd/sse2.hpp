@@ -30,9 +30,18 @@ struct Sse2 {
         return {_mm_castsi128_ps(_mm_shuffle_epi32(_mm_castps_si128(v), _MM_SHUFFLE(W, Z, Y, X)))};
     }
 
+    Sse2 zip_low(Sse2 b) const noexcept { return {_mm_unpacklo_ps(v, b.v)}; }
+    Sse2 zip_high(Sse2 b) const noexcept { return {_mm_unpackhi_ps(v, b.v)}; }
+    Sse2 if_less(Sse2 b, Sse2 yes, Sse2 no) const noexcept {
+        const __m128 less = _mm_cmplt_ps(v, b.v);
+        return {_mm_or_ps(_mm_and_ps(less, yes.v), _mm_andnot_ps(less, no.v))};
+    }
+
     Sse2 operator+(Sse2 b) const noexcept { return {_mm_add_ps(v, b.v)}; }
     Sse2 operator-(Sse2 b) const noexcept { return {_mm_sub_ps(v, b.v)}; }
     Sse2 operator*(Sse2 b) const noexcept { return {_mm_mul_ps(v, b.v)}; }
+    Sse2 operator/(Sse2 b) const noexcept { return {_mm_div_ps(v, b.v)}; }
+    Sse2 sqrt() const noexcept { return {_mm_sqrt_ps(v)}; }
     Sse2 plus(Sse2 a, Sse2 b) const noexcept { return *this + a * b; }
     Sse2 minus(Sse2 a, Sse2 b) const noexcept { return *this - a * b; }
 

@@ -1,0 +1,117 @@
+// Blending: the checks, and the way to the kernels.
+
+#include <cmath>
+#include <cstddef>
+
+#include "kernels.hpp"
+
+namespace sloth {
+namespace detail {
+
+template <Scalar T>
+T weight_of(const Layer<T>& layer, std::size_t joint) noexcept {
+    return layer.mask.empty() ? layer.weight : layer.weight * layer.mask[joint];
+}
+
+template <Scalar T>
+LayerView<T> view_of(const Layer<T>& layer) noexcept {
+    return {layer.locals.data(), layer.weight, layer.mask.empty() ? nullptr : layer.mask.data()};
+}
+
+struct LayerCheck {
+    Status status = Status::ok;
+    bool overshoots = false;  ///< Some joint's weight is above 1.
+};
+
+template <Scalar T>
+LayerCheck check(const Layer<T>& layer, std::size_t joints) noexcept {
+    if (layer.locals.size() != joints || (!layer.mask.empty() && layer.mask.size() != joints))
+        return {Status::size_mismatch};
+    if (!std::isfinite(layer.weight)) return {Status::not_finite};
+    if (layer.weight < 0) return {refusal::bad_weight};
+    if (layer.mask.empty()) return {Status::ok, layer.weight > 1};
+    if (blend_kernels<T>().all_fractions(view_of(layer), joints)) return {};
+
+    for (std::size_t joint = 0; joint < joints; ++joint) {
+        if (!std::isfinite(weight_of(layer, joint))) return {Status::not_finite};
+        if (layer.mask[joint] < 0) return {refusal::bad_weight};
+    }
+    return {Status::ok, true};
+}
+
+template <Scalar T>
+Status mix_layers(std::span<const Layer<T>> layers, std::span<Trs<T>> out) noexcept {
+    for (const Layer<T>& layer : layers)
+        if (const Status status = check(layer, out.size()).status; status != Status::ok) return status;
+    if (!layers.empty()) blend_kernels<T>().mix(layers.data(), layers.size(), out.size(), out.data());
+    return Status::ok;
+}
+
+}  // namespace detail
+
+template <Scalar T>
+Status cross_fade(detail::LocalsIn<T> from, const Layer<T>& to, detail::LocalsOut<T> out) noexcept {
+    if (from.size() != out.size()) return Status::size_mismatch;
+    const auto [status, overshoots] = detail::check(to, out.size());
+    if (status != Status::ok) return status;
+    if (!overshoots) {
+        detail::blend_kernels<T>().fade(from.data(), detail::view_of(to), out.size(), out.data());
+        return Status::ok;
+    }
+    for (std::size_t joint = 0; joint < out.size(); ++joint) {
+        const T weight = detail::weight_of(to, joint);
+        out[joint] = weight == 0 ? from[joint] : blend(from[joint], to.locals[joint], weight);
+    }
+    return Status::ok;
+}
+
+template <Scalar T>
+Status mix_layers(std::initializer_list<Layer<T>> layers, detail::LocalsOut<T> out) noexcept {
+    return detail::mix_layers<T>({layers.begin(), layers.size()}, out);
+}
+
+template <detail::LayerArray Layers>
+Status mix_layers(const Layers& layers, detail::LocalsOut<detail::LayerScalar<Layers>> out) noexcept {
+    return detail::mix_layers<detail::LayerScalar<Layers>>(layers, out);
+}
+
+template <Scalar T>
+Status add_layer(detail::LocalsOut<T> locals, const Layer<T>& deltas) noexcept {
+    const auto [status, overshoots] = detail::check(deltas, locals.size());
+    if (status != Status::ok) return status;
+    if (!overshoots) {
+        detail::blend_kernels<T>().add(detail::view_of(deltas), locals.size(), locals.data());
+        return Status::ok;
+    }
+    for (std::size_t joint = 0; joint < locals.size(); ++joint) {
+        const T weight = detail::weight_of(deltas, joint);
+        if (weight == 0) continue;
+        const Trs<T> delta = blend(Trs<T>{}, deltas.locals[joint], weight);
+        Trs<T>& local = locals[joint];
+        local = {local.position + delta.position, glm::normalize(local.rotation * delta.rotation),
+                 local.scale * delta.scale};
+    }
+    return Status::ok;
+}
+
+template <Scalar T>
+Trs<T> difference(const Trs<T>& reference, const std::type_identity_t<Trs<T>>& target) noexcept {
+    Trs<T> delta{target.position - reference.position,
+                 glm::normalize(glm::conjugate(reference.rotation) * target.rotation)};
+    for (int axis = 0; axis < 3; ++axis) {
+        const T factor = reference.scale[axis] == 0 ? T(1) : target.scale[axis] / reference.scale[axis];
+        if (std::isfinite(factor)) delta.scale[axis] = factor;
+    }
+    return delta;
+}
+
+template <std::ranges::contiguous_range Locals, Scalar T>
+Status difference(const Locals& reference, detail::LocalsIn<T> target, detail::LocalsOut<T> out) noexcept {
+    const std::span<const Trs<T>> from = reference;
+    if (from.size() != out.size() || target.size() != out.size()) return Status::size_mismatch;
+    for (std::size_t joint = 0; joint < out.size(); ++joint)
+        out[joint] = difference(from[joint], target[joint]);
+    return Status::ok;
+}
+
+}  // namespace sloth

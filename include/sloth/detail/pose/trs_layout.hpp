@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+
+#include "../../trs.hpp"
+
+namespace sloth::detail {
+
+/// Where the parts of a `Trs` lie, in scalars, under the user's GLM settings.
+template <Scalar T>
+struct TrsLayout {
+    static constexpr std::size_t position = offsetof(Trs<T>, position) / sizeof(T);
+    static constexpr std::size_t rotation = offsetof(Trs<T>, rotation) / sizeof(T);
+    static constexpr std::size_t scale = offsetof(Trs<T>, scale) / sizeof(T);
+    static constexpr bool w_first = offsetof(glm::qua<T>, w) == 0;
+
+    /// The last four scalars, which hold the scale and reach no further than the `Trs`.
+    static constexpr std::size_t last_quad = sizeof(Trs<T>) / sizeof(T) - 4;
+
+    static const T* scalars(const Trs<T>& trs) noexcept { return reinterpret_cast<const T*>(&trs); }
+    static T* scalars(Trs<T>& trs) noexcept { return reinterpret_cast<T*>(&trs); }
+};
+
+}  // namespace sloth::detail
