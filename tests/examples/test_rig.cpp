@@ -99,7 +99,7 @@ TEST_CASE("a file loads however it was named and saved") {
 
     sample.root["nodes"][0]["mesh"] = 0.0;
     sample.root["accessors"][0]["count"] = 4.0;
-    sample.root["extensionsRequired"] = {"KHR_lights_punctual", "KHR_texture_transform"};
+    sample.root["extensionsRequired"] = {"KHR_mesh_quantization", "KHR_texture_transform"};
     check_loads("decimal indices and harmless extensions.glb", sample.glb());
 }
 

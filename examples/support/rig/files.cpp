@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <fstream>
 #include <random>
+#include <system_error>
 
 #include "rig/text.hpp"
 

@@ -3,8 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <glm/gtc/type_precision.hpp>
@@ -36,6 +38,7 @@ struct Material {
     glm::vec4 colour{1};
     std::uint32_t texture = 0;
     float alpha_cutoff = 0;  ///< Fragments with less alpha are left out.
+    bool blend = false;      ///< Alpha is opacity: what lies behind shows through.
     bool double_sided = false;
     bool tinted = false;  ///< Each character wears it in a colour of its own.
 };
@@ -61,6 +64,12 @@ struct Part {
     std::vector<Primitive> primitives;
 };
 
+/// The joints with which a character looks and reaches.
+struct Limbs {
+    std::uint32_t head, arm, forearm, hand;  ///< The arm is the one that holds nothing.
+    glm::vec3 face, elbow;                   ///< The head's front and the forearm's hinge, in their own axes.
+};
+
 /// A character as plain data, with every index in range and every number finite.
 ///
 /// Joint i is glTF node i, whether or not a skin uses it, so one palette serves all skins. Where two skins
@@ -75,6 +84,10 @@ struct Model {
     std::vector<Part> parts;
     std::vector<Clip> clips;
     std::set<std::string> warnings;  ///< One line for each kind of thing that was left out.
+    std::string why_empty;           ///< Set if there is no triangle to draw.
+    std::vector<std::filesystem::path>
+        files;                   ///< Its own and all that it names, even missing or unused ones.
+    std::optional<Limbs> limbs;  ///< Known only for the built-in character.
 
     /// Appends a joint and returns its number.
     std::uint32_t add_joint(std::int32_t parent, const Trs& local, const glm::mat4& inverse_bind) {
@@ -89,7 +102,7 @@ struct Model {
 Model load_model(const std::filesystem::path& path);
 
 /// The same from a file's bytes, with the files that it names in `folder`. The error gives the cause alone.
-Model parse_model(std::string bytes, const std::filesystem::path& folder);
+Model parse_model(std::string_view bytes, const std::filesystem::path& folder);
 
 /// The built-in character: a sloth with a lantern, and the clips "walk" (in place, facing +Z) and "wave".
 Model make_walker();

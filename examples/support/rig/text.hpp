@@ -20,7 +20,8 @@ std::string concat(const Pieces&... pieces) {
 /// Throws `std::runtime_error` with the message in `pieces` unless `condition` holds.
 template <class... Pieces>
 void require(bool condition, const Pieces&... pieces) {
-    if (!condition) throw std::runtime_error(concat(pieces...));
+    // Qualified, or a JSON value among the pieces would bring in its own library's `concat`.
+    if (!condition) throw std::runtime_error(rig::concat(pieces...));
 }
 
 /// `text` with a space for each control character, so that it stays on one line and cannot steer a terminal.

@@ -167,6 +167,8 @@ Model make_walker() {
     sculpt_jumper(clay, {model}, joints);
     model.parts.push_back({joints.hips, true, false, {body, clay.finish({.tinted = true})}});
     model.parts.push_back(sculpt_lantern(clay, joints.lantern));
+    const Side& left = joints.sides[0];
+    model.limbs = {joints.head, left.arm, left.forearm, left.hand, {0, 0, 1}, {-1, 0, 0}};
     model.clips = make_clips(joints, model.rest);
     return model;
 }

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -16,8 +17,8 @@ struct Layout {
 };
 
 template <class Stored, class Number>
-std::vector<Number> convert(const tinygltf::Model& document, const Layout& layout, const std::string& name) {
-    const std::span<const unsigned char> bytes = view_bytes(document, layout.view);
+std::vector<Number> convert(const Document& document, const Layout& layout, const std::string& name) {
+    const std::string_view bytes = document.view_bytes(layout.view);
     const std::size_t size = layout.width * sizeof(Stored);
     const std::size_t given_stride = at(document.bufferViews, layout.view).byteStride;
     const std::size_t stride = given_stride ? given_stride : size;
@@ -44,7 +45,7 @@ std::vector<Number> convert(const tinygltf::Model& document, const Layout& layou
 }
 
 template <class Number>
-std::vector<Number> decode(const tinygltf::Model& document, const Layout& layout, const std::string& name) {
+std::vector<Number> decode(const Document& document, const Layout& layout, const std::string& name) {
     switch (layout.component) {
     case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE: return convert<std::uint8_t, Number>(document, layout, name);
     case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
@@ -69,11 +70,6 @@ std::size_t width_of(const tinygltf::Accessor& accessor) {
 
 }  // namespace
 
-std::span<const unsigned char> view_bytes(const tinygltf::Model& document, int view) {
-    const tinygltf::BufferView& source = at(document.bufferViews, view);
-    return std::span(at(document.buffers, source.buffer).data).subspan(source.byteOffset, source.byteLength);
-}
-
 template <class Number>
 std::vector<Number> Reader::read_numbers(int accessor, std::initializer_list<int> types) {
     const tinygltf::Accessor& source = at(document_.accessors, accessor);
@@ -91,16 +87,17 @@ std::vector<Number> Reader::read_numbers(int accessor, std::initializer_list<int
         dense.view < 0 ? std::vector<Number>(dense.count * width) : decode<Number>(document_, dense, name);
     if (!source.sparse.isSparse) return numbers;
 
-    const auto& [count, is_sparse, indices, values] = source.sparse;
-    const auto size = [](int checked) { return static_cast<std::size_t>(checked); };
-    require(size(count) <= dense.count, name, " has more sparse values than elements");
+    const auto size = [](auto checked) { return static_cast<std::size_t>(checked); };
+    const std::size_t count = size(source.sparse.count);
+    const auto& indices = source.sparse.indices;
+    const auto& values = source.sparse.values;
+    require(count <= dense.count, name, " has more sparse values than elements");
     const auto places = decode<std::uint32_t>(
-        document_,
-        {indices.bufferView, size(indices.byteOffset), size(count), 1, indices.componentType, false}, name);
+        document_, {indices.bufferView, size(indices.byteOffset), count, 1, indices.componentType, false},
+        name);
     const auto patches = decode<Number>(
         document_,
-        {values.bufferView, size(values.byteOffset), size(count), width, dense.component, dense.normalized},
-        name);
+        {values.bufferView, size(values.byteOffset), count, width, dense.component, dense.normalized}, name);
     for (std::size_t i = 0; i < places.size(); ++i) {
         require(places[i] < dense.count, name, " has the sparse index ", places[i], ", beyond its end");
         std::copy_n(&patches[i * width], width, &numbers[places[i] * width]);

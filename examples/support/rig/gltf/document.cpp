@@ -1,13 +1,12 @@
 #include "rig/gltf/document.hpp"
 
-#include <array>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 
 #include <nlohmann/json.hpp>
 
 #include "rig/files.hpp"
-#include "rig/gltf/limits.hpp"
 #include "rig/text.hpp"
 
 namespace rig::gltf {
@@ -15,25 +14,33 @@ namespace {
 
 using nlohmann::json;
 
-// A GLB starts with five words: magic, version, file length, JSON length, JSON tag.
-constexpr std::size_t glb_header = 20;
-using GlbHeader = std::array<std::uint32_t, 5>;
+struct Chunks {
+    std::string_view text, binary;
+};
 
-GlbHeader read_glb_header(std::string_view bytes) {
-    GlbHeader header{};
-    require(bytes.size() >= glb_header, "is truncated inside its GLB header");
-    std::memcpy(header.data(), bytes.data(), glb_header);
-    require(header[1] == 2, "is GLB version ", header[1], "; export it as glTF 2.0");
-    require(header[2] <= bytes.size(), "is truncated: it has ", bytes.size(), " of ", header[2], " bytes");
+// After its magic, version and length, a GLB is a run of chunks: a length, a tag and that many bytes.
+Chunks split_glb(std::string_view bytes) {
+    const auto word = [&](std::size_t offset) {
+        std::uint32_t value = 0;
+        std::memcpy(&value, &bytes[offset], sizeof value);
+        return value;
+    };
+    require(bytes.size() >= 20, "is truncated inside its GLB header");
+    require(word(4) == 2, "is GLB version ", word(4), "; export it as glTF 2.0");
+    require(word(8) <= bytes.size(), "is truncated: it has ", bytes.size(), " of ", word(8), " bytes");
 
-    const std::size_t json_end = glb_header + header[3];
-    require(json_end <= header[2], "is truncated inside its JSON chunk");
-    if (json_end + 8 <= header[2]) {
-        std::uint32_t binary_length = 0;
-        std::memcpy(&binary_length, bytes.data() + json_end, 4);
-        require(json_end + 8 + binary_length <= header[2], "is truncated inside its binary chunk");
+    Chunks chunks;
+    for (std::size_t start = 20; start <= word(8); start += word(start - 8) + std::size_t{8}) {
+        const std::string_view tag = bytes.substr(start - 4, 4), data = bytes.substr(start, word(start - 8));
+        const bool is_text = tag == "JSON", is_binary = tag == std::string_view("BIN\0", 4);
+        if (!is_text && !is_binary) continue;
+        require(word(start - 8) <= word(8) - start, "is truncated inside its ", is_text ? "JSON" : "binary",
+                " chunk");
+        std::string_view& chunk = is_text ? chunks.text : chunks.binary;
+        if (chunk.empty()) chunk = data;
     }
-    return header;
+    require(!chunks.text.empty(), "is a GLB without a JSON chunk");
+    return chunks;
 }
 
 // Runs before any parser, since copying a JSON value recurses and each value costs far more than its text.
@@ -60,107 +67,133 @@ void make_whole_numbers_integers(json& value) {
     if (value.is_structured()) {
         for (json& element : value) make_whole_numbers_integers(element);
     } else if (value.is_number_float()) {
-        const double number = value;
+        const auto number = value.get<double>();
         if (number >= 0 && number <= limits::bytes && number == std::floor(number))
             value = static_cast<std::size_t>(number);
     }
 }
 
-// tinygltf reads '+' as a space, and exporters on Windows write backslashes.
-void escape_file_names(json& root) {
-    for (const char* list : {"buffers", "images"}) {
-        if (!root.contains(list)) continue;
-        for (json& item : root[list]) {
-            const std::string uri = item.value("uri", "data:");
-            if (uri.starts_with("data:")) continue;
-            std::string escaped;
-            for (const char c : uri) escaped += c == '+' ? "%2B" : std::string(1, c == '\\' ? '/' : c);
-            item["uri"] = escaped;
-        }
-    }
+// Shading is diffuse only, so of either material model just the colour and its texture count.
+void simplify_material(json& material, const std::string&) {
+    const json::json_pointer place("/extensions/KHR_materials_pbrSpecularGlossiness");
+    if (!material.contains(place)) return;
+    const json gloss = material[place];
+    json& pbr = material["pbrMetallicRoughness"] = json::object();
+    if (gloss.contains("diffuseFactor")) pbr["baseColorFactor"] = gloss["diffuseFactor"];
+    if (gloss.contains("diffuseTexture")) pbr["baseColorTexture"] = gloss["diffuseTexture"];
 }
 
-std::string checked_json(std::string_view text) {
+json checked_json(std::string_view text) {
     check_json_size(text);
     json root;
     try {
-        root = json::parse(text);
+        root = json::parse(text.begin(), text.end());
     } catch (const json::exception& error) {
         const std::string_view cause = error.what();
         throw std::runtime_error(
             concat("is truncated or not glTF's UTF-8 JSON:", cause.substr(cause.find(' '))));
     }
     make_whole_numbers_integers(root);
+    check_support(root);
+    for_each_at(root, "materials/*", simplify_material);
     check_structure(root);
-    escape_file_names(root);
-    return root.dump();
+    return root;
 }
 
-struct Folder {
-    std::filesystem::path path;
-    std::size_t bytes_left = limits::bytes;
-};
-
-bool read_named_file(std::vector<unsigned char>* out, std::string* error, const std::string& name,
-                     void* user) {
-    Folder& folder = *static_cast<Folder*>(user);
-    try {
-        const std::string bytes = read_file(folder.path / name, folder.bytes_left);
-        folder.bytes_left -= bytes.size();
-        out->assign(bytes.begin(), bytes.end());
-        return true;
-    } catch (const std::runtime_error& cause) {
-        *error = cause.what();
-        return false;
+// The JSON that every version and build of tinygltf reads alike.
+std::string plain_text(json root) {
+    for (const char* key : {"buffers", "images", "cameras", "extensions"}) root.erase(key);
+    for (const char* pattern : {"scenes/*", "nodes/*", "meshes/*/primitives/*"}) {
+        for_each_at(root, pattern, [](json& object, const std::string&) { object.erase("extensions"); });
     }
-}
-
-bool keep_encoded(tinygltf::Image* image, int, std::string*, std::string*, int, int,
-                  const unsigned char* bytes, int size, void*) {
-    if (image->bufferView < 0) image->image.assign(bytes, bytes + size);
-    return true;
+    for_each_at(root, "meshes/*/primitives/*", [](json& primitive, const std::string&) {
+        if (primitive.contains("indices"))
+            primitive["attributes"][Document::indices_attribute] = json(primitive["indices"]);
+        primitive.erase("indices");
+    });
+    return root.dump();
 }
 
 }  // namespace
 
-tinygltf::Model parse_document(std::string bytes, const std::filesystem::path& folder) {
+Document::Document(std::string_view bytes, std::filesystem::path its_folder)
+    : folder_(std::move(its_folder)) {
     require(!bytes.empty(), "is empty");
-    require(!bytes.starts_with("Kaydara FBX") && !bytes.starts_with("; FBX"),
-            "is an FBX file; export it as glTF 2.0");
-    const bool binary = bytes.starts_with("glTF");
-    if (binary) {
-        GlbHeader header = read_glb_header(bytes);
-        bytes.resize(header[2]);
-        std::string text = checked_json(std::string_view(bytes).substr(glb_header, header[3]));
-        text.append(3 - (text.size() + 3) % 4, ' ');
-        bytes.replace(glb_header, header[3], text);
-        header[2] = static_cast<std::uint32_t>(bytes.size());
-        header[3] = static_cast<std::uint32_t>(text.size());
-        std::memcpy(bytes.data(), header.data(), glb_header);
-    } else {
-        bytes = checked_json(bytes);
-    }
+    require(!other_format(bytes), "is not glTF but ", other_format(bytes).value_or(""));
+    const Chunks chunks = bytes.starts_with("glTF") ? split_glb(bytes) : Chunks{bytes, {}};
+    json root = checked_json(chunks.text);
 
-    Folder files{folder};
-    tinygltf::TinyGLTF loader;
-    loader.SetImageLoader(keep_encoded, nullptr);
-    tinygltf::FsCallbacks callbacks{};
-    // Every name "exists", so that reading it reports the real cause and never tries the working directory.
-    callbacks.FileExists = [](const std::string&, void*) { return true; };
-    callbacks.ExpandFilePath = [](const std::string& name, void*) { return name; };
-    callbacks.ReadWholeFile = read_named_file;
-    callbacks.user_data = &files;
-    loader.SetFsCallbacks(callbacks);
+    std::vector<tinygltf::Buffer> named_buffers;
+    for_each_at(root, "buffers/*", [&](const json& buffer, const std::string& where) {
+        const std::string& uri = named_buffers.emplace_back().uri = buffer.value("uri", "");
+        const std::string name = file_at(uri) ? concat("its buffer \"", uri, '"') : where;
+        require(!uri.empty() || (contents_.empty() && !chunks.binary.empty()), where,
+                " has neither a uri nor a binary chunk");
+        try {
+            contents_.push_back(uri.empty() ? std::string(chunks.binary) : fetch(uri));
+        } catch (const std::runtime_error& cause) {
+            throw std::runtime_error(concat(name, ": ", cause.what()));
+        }
+        const std::size_t size = contents_.back().size(), needed = buffer["byteLength"].get<std::size_t>();
+        require(size >= needed, name, " has ", size, " of ", needed, " bytes: it is ",
+                other_format(contents_.back()).value_or("truncated"));
+    });
+    std::vector<tinygltf::Image> named_images;
+    for_each_at(root, "images/*", [&](const json& source, const std::string& where) {
+        tinygltf::Image& image = named_images.emplace_back();
+        image.uri = source.value("uri", "");
+        image.name = file_at(image.uri) ? image.uri : source.value("name", where);
+        image.bufferView = source.value("bufferView", -1);
+    });
 
-    tinygltf::Model document;
+    const std::string text = plain_text(std::move(root));
     std::string error, warning;
-    const auto size = static_cast<unsigned>(bytes.size());
-    const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
-    const bool loaded = binary
-                            ? loader.LoadBinaryFromMemory(&document, &error, &warning, data, size)
-                            : loader.LoadASCIIFromString(&document, &error, &warning, bytes.data(), size, "");
+    const bool loaded = tinygltf::TinyGLTF().LoadASCIIFromString(this, &error, &warning, text.data(),
+                                                                 static_cast<unsigned>(text.size()), "");
     require(loaded, "is not valid glTF: ", error);
-    return document;
+    buffers = std::move(named_buffers);
+    images = std::move(named_images);
+}
+
+std::optional<std::filesystem::path> Document::file_at(const std::string& uri) const {
+    if (uri.empty() || uri.starts_with("data:")) return std::nullopt;
+    // tinygltf's decoder would read '+' as a space. Exporters on Windows write backslashes.
+    std::u8string name;
+    for (std::size_t i = 0; i < uri.size(); ++i) {
+        auto byte = static_cast<unsigned char>(uri[i]), escaped = byte;
+        if (byte == '%' && i + 2 < uri.size() &&
+            std::from_chars(&uri[i + 1], &uri[i + 3], escaped, 16).ptr == &uri[i + 3]) {
+            byte = escaped;
+            i += 2;
+        }
+        name += byte == '\\' ? u8'/' : static_cast<char8_t>(byte);
+    }
+    return folder_ / name;
+}
+
+std::string Document::fetch(const std::string& uri) {
+    std::string bytes;
+    if (const auto file = file_at(uri)) {
+        bytes = read_file(*file, bytes_left_);
+    } else {
+        // tinygltf decodes only the media types that it knows.
+        const std::size_t data = uri.find(";base64,");
+        std::vector<unsigned char> decoded;
+        std::string type;
+        require(data != std::string::npos &&
+                    tinygltf::DecodeDataURI(&decoded, type,
+                                            "data:application/octet-stream" + uri.substr(data), 0, false),
+                "has no base64 data");
+        bytes.assign(decoded.begin(), decoded.end());
+    }
+    require(bytes.size() <= bytes_left_, "goes past the limit of ", limits::bytes, " bytes");
+    bytes_left_ -= bytes.size();
+    return bytes;
+}
+
+std::string_view Document::view_bytes(int view) const {
+    const tinygltf::BufferView& source = at(bufferViews, view);
+    return std::string_view(at(contents_, source.buffer)).substr(source.byteOffset, source.byteLength);
 }
 
 }  // namespace rig::gltf

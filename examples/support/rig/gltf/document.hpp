@@ -1,20 +1,62 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include <tiny_gltf.h>
 #include <nlohmann/json_fwd.hpp>
 
+#include "rig/gltf/limits.hpp"
+
 namespace rig::gltf {
 
-/// Parses glTF or GLB, told apart by content, into a document that has passed `check_structure`.
-/// Images stay encoded; one whose file is missing has no bytes. Throws the cause.
-tinygltf::Model parse_document(std::string bytes, const std::filesystem::path& folder);
+/// A glTF file that has passed `check_support` and `check_structure`.
+///
+/// tinygltf gets plain JSON and reads no buffer, image or GLB chunk: its versions differ in how they do that,
+/// and each refuses some valid files. For the same reason, a primitive's indices are among its attributes.
+struct Document : tinygltf::Model {
+    static constexpr const char* indices_attribute = "(indices)";
 
-/// Throws unless the version and required extensions are supported, indices into the top-level lists are in
-/// range, vectors have their length, and views lie in their buffers. tinygltf checks almost none of this.
-void check_structure(const nlohmann::json& root);
+    /// Parses glTF or GLB, told apart by content, and loads its buffers. Throws the cause.
+    Document(std::string_view bytes, std::filesystem::path its_folder);
+
+    /// The file that `uri` names; none for data held in the URI itself.
+    std::optional<std::filesystem::path> file_at(const std::string& uri) const;
+
+    /// The bytes at `uri`. Throws the cause, without the name.
+    std::string fetch(const std::string& uri);
+
+    std::string_view view_bytes(int view) const;
+
+private:
+    std::filesystem::path folder_;
+    std::vector<std::string> contents_;  ///< Of each buffer.
+    std::size_t bytes_left_ = limits::bytes;
+};
+
+/// Visits the values at `pattern`: keys joined by '/', with '*' for a list's elements and '.' for an
+/// object's. Throws where the JSON has another shape.
+using Visitor = std::function<void(nlohmann::json& value, const std::string& where)>;
+void for_each_at(nlohmann::json& value, std::string_view pattern, const Visitor& visitor,
+                 const std::string& where = "");
+
+/// Throws unless the version and the required extensions are supported.
+void check_support(nlohmann::json& root);
+
+/// Throws unless indices into the top-level lists are in range, vectors have their length, and views lie in
+/// their buffers. tinygltf checks almost none of this.
+void check_structure(nlohmann::json& root);
+
+/// Whether the picture would be different if `extension` were drawn.
+bool is_left_out(std::string_view extension);
+
+/// What `bytes` are, and what to do, if their start shows another format: "a ZIP archive; unpack it first".
+std::optional<std::string_view> other_format(std::string_view bytes);
 
 /// The element at an index that `check_structure` has vouched for.
 template <class List>

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-/// What the loader refuses to go past. docs/renderer.md lists the same figures.
+/// What the loader refuses to go past. docs/models.md lists the same figures.
 namespace rig::limits {
 
 inline constexpr std::size_t bytes = std::size_t{1} << 30;  ///< Of the file; again of the files it names.

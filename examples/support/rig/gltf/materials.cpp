@@ -14,10 +14,13 @@ Wrap to_wrap(int mode) {
     return mode == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT ? Wrap::mirror : Wrap::repeat;
 }
 
-// glTF allows only these two, which keeps stb's less tested decoders away from a stranger's file.
-bool is_png_or_jpeg(std::span<const unsigned char> bytes) {
-    const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    return text.starts_with("\x89PNG") || text.starts_with("\xff\xd8");
+// The image of a texture, which may have it only in an extension, such as WebP's. Negative if it has none.
+int image_of(const tinygltf::Texture& texture) {
+    for (const auto& [name, extension] : texture.extensions) {
+        if (texture.source < 0 && extension.Has("source") && extension.Get("source").IsInt())
+            return extension.Get("source").GetNumberAsInt();
+    }
+    return texture.source;
 }
 
 }  // namespace
@@ -27,52 +30,66 @@ Material Reader::read_material(const tinygltf::Material& source) {
     Material material;
     material.colour = glm::make_vec4(pbr.baseColorFactor.data());
     material.double_sided = source.doubleSided;
-    if (source.alphaMode != "OPAQUE") {
-        require(source.alphaMode == "MASK" || source.alphaMode == "BLEND",
-                "a material has the unknown alphaMode \"", source.alphaMode, '"');
+    material.blend = source.alphaMode == "BLEND";
+    require(material.blend || source.alphaMode == "MASK" || source.alphaMode == "OPAQUE",
+            "a material has the unknown alphaMode \"", source.alphaMode, '"');
+    if (source.alphaMode == "MASK")
         material.alpha_cutoff = static_cast<float>(std::clamp(source.alphaCutoff, 0.0, 2.0));
-    }
     if (pbr.baseColorTexture.index >= 0)
         material.texture = read_texture(at(document_.textures, pbr.baseColorTexture.index));
     return material;
 }
 
 std::uint32_t Reader::read_texture(const tinygltf::Texture& source) {
-    const auto [known, is_new] = textures_.try_emplace({source.source, source.sampler}, 0);
+    const int image = image_of(source);
+    const auto [known, is_new] = textures_.try_emplace({image, source.sampler}, 0);
     if (!is_new) return known->second;
-
-    // A texture has no source when only an extension, such as WebP, supplies its image.
-    static const tinygltf::Image no_image;
-    const tinygltf::Image& image = source.source < 0 ? no_image : at(document_.images, source.source);
-    const auto bytes =
-        image.bufferView < 0 ? std::span(image.image) : view_bytes(document_, image.bufferView);
-    const auto length = static_cast<int>(bytes.size());
     require(textures_.size() <= limits::textures, "is past the limit of ", limits::textures, " textures");
-
-    glm::ivec2 size(0);
-    std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> texels(nullptr, stbi_image_free);
-    const auto area = [&] { return static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y); };
-    if (is_png_or_jpeg(bytes) && stbi_info_from_memory(bytes.data(), length, &size.x, &size.y, nullptr)) {
-        texels_ += area();
-        require(texels_ <= limits::texels, "has textures past the limit of ", limits::texels, " texels");
-        texels.reset(stbi_load_from_memory(bytes.data(), length, &size.x, &size.y, nullptr, STBI_rgb_alpha));
-    }
-    if (!texels) {
-        const std::string& name = image.uri.empty() ? image.name : image.uri;
-        lost_textures_.push_back(concat('"', name.substr(0, 200), '"'));
+    if (image < 0 || image >= std::ssize(document_.images)) {
+        lost_textures_["has no image"].insert(source.name);
         return 0;
     }
 
-    known->second = static_cast<std::uint32_t>(model_.geometry.textures.size());
-    Texture& texture = model_.geometry.textures.emplace_back();
-    texture.size = size;
-    texture.rgba.assign(texels.get(), texels.get() + 4 * area());
+    std::optional<Texture> texture = read_image(at(document_.images, image));
+    if (!texture) return 0;
     if (source.sampler >= 0) {
         const tinygltf::Sampler& sampler = at(document_.samplers, source.sampler);
-        texture.wrap = {to_wrap(sampler.wrapS), to_wrap(sampler.wrapT)};
-        texture.nearest = sampler.magFilter == TINYGLTF_TEXTURE_FILTER_NEAREST;
+        texture->wrap = {to_wrap(sampler.wrapS), to_wrap(sampler.wrapT)};
+        texture->nearest = sampler.magFilter == TINYGLTF_TEXTURE_FILTER_NEAREST;
     }
+    known->second = static_cast<std::uint32_t>(model_.geometry.textures.size());
+    model_.geometry.textures.push_back(std::move(*texture));
     return known->second;
+}
+
+std::optional<Texture> Reader::read_image(const tinygltf::Image& image) {
+    const auto lose = [&](const auto&... cause) {
+        lost_textures_[concat(cause...)].insert(image.name);
+        return std::nullopt;
+    };
+    std::string fetched;
+    try {
+        if (image.bufferView < 0) fetched = document_.fetch(image.uri);
+    } catch (const std::runtime_error& cause) {
+        return lose("cannot be read (", cause.what(), ')');
+    }
+    const std::string_view bytes =
+        image.bufferView < 0 ? std::string_view(fetched) : document_.view_bytes(image.bufferView);
+    // glTF allows only these two, which keeps stb's less tested decoders away from a stranger's file.
+    if (!bytes.starts_with("\x89PNG") && !bytes.starts_with("\xff\xd8"))
+        return lose("is not PNG or JPEG but ", other_format(bytes).value_or("of an unknown format"));
+
+    const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+    const auto length = static_cast<int>(bytes.size());
+    glm::ivec2 size(0);
+    const auto area = [&] { return static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y); };
+    if (!stbi_info_from_memory(data, length, &size.x, &size.y, nullptr)) return lose("is damaged");
+    texels_ += area();
+    require(texels_ <= limits::texels, "has textures past the limit of ", limits::texels, " texels");
+    const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> texels(
+        stbi_load_from_memory(data, length, &size.x, &size.y, nullptr, STBI_rgb_alpha), stbi_image_free);
+    if (!texels) return lose("is damaged");
+    return Texture{glm::uvec2(size), {texels.get(), texels.get() + 4 * area()}};
 }
 
 }  // namespace rig::gltf

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numeric>
 
 #include "rig/gltf/reader.hpp"
@@ -6,10 +7,16 @@
 namespace rig::gltf {
 namespace {
 
-// KHR_texture_transform, which Blender writes for a Mapping node, as a matrix over (u, v, 1).
-glm::mat3x2 uv_transform(const tinygltf::TextureInfo& texture) {
+// How a texture lies on a mesh: which set of coordinates, and a matrix over (u, v, 1).
+struct Mapping {
+    int set;
+    glm::mat3x2 matrix{1};
+};
+
+// Blender writes KHR_texture_transform for a Mapping node.
+Mapping mapping_of(const tinygltf::TextureInfo& texture) {
     const auto found = texture.extensions.find("KHR_texture_transform");
-    if (found == texture.extensions.end() || !found->second.IsObject()) return glm::mat3x2(1);
+    if (found == texture.extensions.end() || !found->second.IsObject()) return {texture.texCoord};
     const tinygltf::Value& transform = found->second;
     const auto pair = [&](const char* key, float absent) {
         const tinygltf::Value& value = transform.Get(key);
@@ -18,7 +25,9 @@ glm::mat3x2 uv_transform(const tinygltf::TextureInfo& texture) {
     };
     const double angle = transform.Get("rotation").GetNumberAsDouble();
     const glm::vec2 turn(std::cos(angle), std::sin(angle)), scale = pair("scale", 1);
-    return {scale.x * glm::vec2(turn.x, -turn.y), scale.y * glm::vec2(turn.y, turn.x), pair("offset", 0)};
+    const tinygltf::Value& set = transform.Get("texCoord");
+    return {set.IsInt() ? set.GetNumberAsInt() : texture.texCoord,
+            {scale.x * glm::vec2(turn.x, -turn.y), scale.y * glm::vec2(turn.y, turn.x), pair("offset", 0)}};
 }
 
 void keep_if_stronger(Vertex& vertex, std::uint32_t joint, float weight) {
@@ -64,19 +73,17 @@ Primitive Reader::read_primitive(const tinygltf::Primitive& source, std::span<co
     static const tinygltf::Material plain;
     const tinygltf::Material& material =
         source.material < 0 ? plain : at(document_.materials, source.material);
-    const tinygltf::TextureInfo& texture = material.pbrMetallicRoughness.baseColorTexture;
+    const Mapping mapping = mapping_of(material.pbrMetallicRoughness.baseColorTexture);
     const auto positions = read_attribute(source, "POSITION", {TINYGLTF_TYPE_VEC3}, count);
     const auto normals = read_attribute(source, "NORMAL", {TINYGLTF_TYPE_VEC3}, count);
     const auto colours = read_attribute(source, "COLOR_0", {TINYGLTF_TYPE_VEC3, TINYGLTF_TYPE_VEC4}, count);
-    const auto uvs =
-        read_attribute(source, concat("TEXCOORD_", texture.texCoord), {TINYGLTF_TYPE_VEC2}, count);
-    const glm::mat3x2 to_texture = uv_transform(texture);
+    const auto uvs = read_attribute(source, concat("TEXCOORD_", mapping.set), {TINYGLTF_TYPE_VEC2}, count);
     for (std::size_t i = 0; i < count; ++i) {
         Vertex& vertex = geometry.vertices.emplace_back();
         vertex.position = positions[i];
         if (!normals.empty()) vertex.normal = normals[i];
         if (!colours.empty()) vertex.colour = colours[i];
-        if (!uvs.empty()) vertex.uv = to_texture * glm::vec3(uvs[i].x, uvs[i].y, 1);
+        if (!uvs.empty()) vertex.uv = mapping.matrix * glm::vec3(uvs[i].x, uvs[i].y, 1);
     }
     if (!skin.empty()) read_weights(source, skin, std::span(geometry.vertices).subspan(first));
 
@@ -134,7 +141,8 @@ void Reader::read_triangles(const tinygltf::Primitive& source, std::uint32_t ver
     }
     std::vector<std::uint32_t> corners(vertex_count);
     std::iota(corners.begin(), corners.end(), 0);
-    if (source.indices >= 0) corners = read_indices(source.indices);
+    const auto indices = source.attributes.find(Document::indices_attribute);
+    if (indices != source.attributes.end()) corners = read_indices(indices->second);
     const std::uint32_t highest = std::ranges::max(corners);
     require(highest < vertex_count, "a mesh has the index ", highest, ", beyond its ", vertex_count,
             " vertices");

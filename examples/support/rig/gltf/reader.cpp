@@ -13,13 +13,34 @@ Model Reader::read() && {
     read_scene();
     for (const tinygltf::Animation& animation : document_.animations)
         model_.clips.push_back(read_clip(animation));
-    if (!lost_textures_.empty()) {
-        const std::string others =
-            lost_textures_.size() > 1 ? concat(" (and ", lost_textures_.size() - 1, " more)") : "";
-        model_.warnings.insert(concat("the texture ", lost_textures_[0], others,
-                                      " is missing or unreadable; drawing without it"));
-    }
+    const auto name_files = [&](const auto& list) {
+        for (const auto& item : list) {
+            if (const auto file = document_.file_at(item.uri)) model_.files.push_back(*file);
+        }
+    };
+    name_files(document_.buffers);
+    name_files(document_.images);
+    report_omissions();
     return std::move(model_);
+}
+
+void Reader::report_omissions() {
+    for (const auto& [cause, names] : lost_textures_) {
+        const std::string others = names.size() > 1 ? concat(" (and ", names.size() - 1, " more)") : "";
+        model_.warnings.insert(concat("drawing without the texture \"", names.begin()->substr(0, 200), '"',
+                                      others, ", which ", cause));
+    }
+    for (const std::string& extension : document_.extensionsUsed) {
+        if (is_left_out(extension))
+            model_.warnings.insert(concat("the extension ", extension.substr(0, 200), " is not drawn"));
+    }
+
+    if (!model_.geometry.indices.empty()) return;
+    model_.why_empty = "has no triangles in its default scene";
+    if (document_.meshes.empty() && !document_.nodes.empty()) {
+        model_.why_empty = concat("has no mesh, only a skeleton", model_.clips.empty() ? "" : " and clips",
+                                  "; export it together with its mesh");
+    }
 }
 
 void Reader::read_nodes() {
@@ -147,14 +168,16 @@ Clip Reader::read_clip(const tinygltf::Animation& animation) {
 
 }  // namespace gltf
 
-Model parse_model(std::string bytes, const std::filesystem::path& folder) {
-    const tinygltf::Model document = gltf::parse_document(std::move(bytes), folder);
+Model parse_model(std::string_view bytes, const std::filesystem::path& folder) {
+    gltf::Document document(bytes, folder);
     return gltf::Reader(document).read();
 }
 
 Model load_model(const std::filesystem::path& path) {
     try {
-        return parse_model(read_file(path, limits::bytes), path.parent_path());
+        Model model = parse_model(read_file(path, limits::bytes), path.parent_path());
+        model.files.push_back(path);
+        return model;
     } catch (const std::exception& error) {
         // A cause may quote the file, and a data URI runs to megabytes.
         throw std::runtime_error(

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "rig/gltf/document.hpp"
-#include "rig/gltf/limits.hpp"
 #include "rig/model.hpp"
 
 namespace rig::gltf {
@@ -12,12 +11,13 @@ namespace rig::gltf {
 /// Turns a checked document into a `Model`. Every member throws the cause of what it cannot read.
 class Reader {
 public:
-    explicit Reader(const tinygltf::Model& document) : document_(document) {}
+    explicit Reader(Document& document) : document_(document) {}
 
     Model read() &&;
 
 private:
     // reader.cpp
+    void report_omissions();
     void read_nodes();
     void read_scene();
     const std::vector<std::uint32_t>& skin_joints(int skin);
@@ -35,6 +35,7 @@ private:
     // materials.cpp
     Material read_material(const tinygltf::Material& source);
     std::uint32_t read_texture(const tinygltf::Texture& source);
+    std::optional<Texture> read_image(const tinygltf::Image& image);
 
     // accessors.cpp
     /// An accessor of one of `types`, as floats padded with (0, 0, 0, 1); a matrix gives four columns.
@@ -43,16 +44,13 @@ private:
     template <class Number>
     std::vector<Number> read_numbers(int accessor, std::initializer_list<int> types);
 
-    const tinygltf::Model& document_;
+    Document& document_;
     Model model_;
     std::map<int, std::vector<std::uint32_t>> skins_;
     std::set<std::uint32_t> bound_joints_;
-    std::map<std::pair<int, int>, std::uint32_t> textures_;  ///< By image and sampler.
-    std::vector<std::string> lost_textures_;
-    std::size_t numbers_ = 0, primitives_ = 0, texels_ = 0;  ///< Spent so far, against the limits.
+    std::map<std::pair<int, int>, std::uint32_t> textures_;       ///< By image and sampler.
+    std::map<std::string, std::set<std::string>> lost_textures_;  ///< Their names, by cause.
+    std::size_t numbers_ = 0, primitives_ = 0, texels_ = 0;       ///< Spent so far, against the limits.
 };
-
-/// The bytes of a buffer view.
-std::span<const unsigned char> view_bytes(const tinygltf::Model& document, int view);
 
 }  // namespace rig::gltf
