@@ -29,15 +29,31 @@
 #define SLOTH_DETAIL_PREFETCH(address) static_cast<void>(0)
 #endif
 
+// WebAssembly comes first, since Emscripten's -msse2 defines __SSE2__ and emulates it.
 #if !defined(SLOTH_NO_SIMD)
-#if defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || (defined(_M_IX86_FP) && _M_IX86_FP == 2)
+#if defined(__wasm_simd128__)
+#define SLOTH_DETAIL_WASM
+#elif defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || \
+    (defined(_M_IX86_FP) && _M_IX86_FP == 2)
 #define SLOTH_DETAIL_SSE2
 #elif defined(__aarch64__) || defined(_M_ARM64)
 #define SLOTH_DETAIL_NEON
 #endif
 #endif
 
-// Windows is left out: MinGW's g++ misaligns AVX spills, and clang-cl does not link the processor query.
-#if defined(SLOTH_DETAIL_SSE2) && defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
+// Whether the AVX2 kernels are compiled, to be chosen if the processor has AVX2. Two compilers get them only
+// when they target AVX2 anyway: g++ for Windows, which misaligns 32-byte values on the stack (see avx2.hpp),
+// and clang-cl before 19, whose headers otherwise hide the intrinsics.
+#ifdef SLOTH_DETAIL_SSE2
+#if defined(__clang__) && defined(_MSC_VER) && __clang_major__ < 19
+#if defined(__AVX2__) && defined(__FMA__)
 #define SLOTH_DETAIL_DISPATCH
+#endif
+#elif defined(__GNUC__) && !defined(__clang__) && (defined(_WIN32) || defined(__CYGWIN__))
+#ifdef __AVX2__
+#define SLOTH_DETAIL_DISPATCH
+#endif
+#elif defined(__GNUC__) || defined(_MSC_VER)
+#define SLOTH_DETAIL_DISPATCH
+#endif
 #endif

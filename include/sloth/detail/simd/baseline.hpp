@@ -8,6 +8,7 @@
 #include "neon.hpp"
 #include "plain.hpp"
 #include "sse2.hpp"
+#include "wasm.hpp"
 
 namespace sloth::detail {
 
@@ -15,6 +16,8 @@ namespace sloth::detail {
 using FloatQuad = Sse2;
 #elif defined(SLOTH_DETAIL_NEON)
 using FloatQuad = Neon;
+#elif defined(SLOTH_DETAIL_WASM)
+using FloatQuad = Wasm;
 #else
 using FloatQuad = Plain<float>;
 #endif

@@ -2,6 +2,7 @@
 
 #include "avx2.hpp"
 #include "baseline.hpp"
+#include "processor.hpp"
 
 namespace sloth::detail {
 
@@ -11,9 +12,7 @@ void for_each_backend(Visit&& visit) {
     visit("baseline", baseline::Backend<Quad<T>>{});
 #ifdef SLOTH_DETAIL_DISPATCH
     if constexpr (std::same_as<T, float>) {
-        __builtin_cpu_init();  // A skeleton may be made during static initialisation.
-        if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-            visit("avx2", avx2::Backend<avx2::Vector>{});
+        if (has_avx2_and_fma()) visit("avx2", avx2::Backend<avx2::Vector>{});
     }
 #endif
 }
