@@ -33,7 +33,7 @@ struct Layer {
 namespace detail {
 
 template <class Locals>
-using ScalarOf = typename decltype(std::ranges::range_value_t<Locals>::position)::value_type;
+using ScalarIn = typename decltype(std::ranges::range_value_t<Locals>::position)::value_type;
 
 template <class Layers>
 using LayerScalar = typename std::ranges::range_value_t<Layers>::value_type;
@@ -51,7 +51,7 @@ using LocalsOut = std::type_identity_t<std::span<Trs<T>>>;
 
 /// `Layer{locals, weight, mask}` has the precision of its locals.
 template <std::ranges::contiguous_range Locals, class... WeightAndMask>
-Layer(Locals&&, WeightAndMask&&...) -> Layer<detail::ScalarOf<Locals>>;
+Layer(Locals&&, WeightAndMask&&...) -> Layer<detail::ScalarIn<Locals>>;
 
 /// Each joint of `out` becomes `blend(from, to.locals, weight)`, within 2e-5. A joint of weight 0 is `from`'s
 /// bit for bit. A weight above 1 goes on past `to`, at the speed of a loop over `blend`.
@@ -79,7 +79,7 @@ template <Scalar T = float>
 Trs<T> difference(const Trs<T>& reference, const std::type_identity_t<Trs<T>>& target) noexcept;
 
 /// The same for each joint of two poses.
-template <std::ranges::contiguous_range Locals, Scalar T = detail::ScalarOf<Locals>>
+template <std::ranges::contiguous_range Locals, Scalar T = detail::ScalarIn<Locals>>
 Status difference(const Locals& reference, detail::LocalsIn<T> target, detail::LocalsOut<T> out) noexcept;
 
 }  // namespace sloth

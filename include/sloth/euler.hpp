@@ -70,7 +70,7 @@ glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept 
     return about(axes.first) * about(axes.middle) * about(axes.last);
 }
 
-/// The angles of a unit quaternion: the middle one within ±pi/2, the others within ±pi.
+/// The angles of a unit quaternion: the middle one within +-pi/2, the others within +-pi.
 /// At gimbal lock the last one is 0.
 template <Scalar T = float>
 glm::vec<3, T> to_euler(const glm::qua<T>& rotation, EulerOrder order) noexcept {

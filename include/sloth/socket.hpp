@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <utility>
 
+#include "detail/socket/joint_bridge.hpp"
+#include "joint_ref.hpp"
 #include "pose.hpp"
 #include "transform.hpp"
 
@@ -15,19 +16,15 @@ namespace sloth {
 ///
 /// Hang a sword or a camera under it, or use it as their node. All of `Transform` works, with the joint
 /// counting as part of the parent; a change of parent therefore takes it off the joint. Computing a socket
-/// costs the joint's depth. It, its character and its pose may be moved or destroyed in any order. For
-/// threads they are one tree.
+/// computes the dirty joints above it, and no others. It, its character and its pose may be moved or
+/// destroyed in any order. For threads they are one tree.
 template <Scalar T, AxisConvention Axes>
-class Socket : public detail::JointNode<T, Axes> {
+class Socket : public Transform<T, Axes> {
     using Node = Transform<T, Axes>;
-    using Hook = detail::JointHook;
 
 public:
     /// On no joint, and until then an ordinary node.
-    Socket() noexcept {
-        this->joint_frame_ = &joint_frame_of;
-        hook().notify_ = &on_joint_event;
-    }
+    Socket() noexcept { detail::view_of<T, Axes>(this).set_annex(annex_of_socket_); }
 
     /// Moves as a `Transform` does, and takes the joint along.
     Socket(Socket&& other) noexcept : Socket() { *this = std::move(other); }
@@ -35,9 +32,9 @@ public:
         if (this == &other) return *this;
         // This comes first because it takes `other` off its joint if this node is its character.
         Node::leave_tree_and_tracker();
-        Hook* const owner = other.hook().parent_;
+        const JointRef target = other.bridge_.target();
         Node::operator=(static_cast<Node&&>(other));
-        if (owner) hook_on(*owner, other.joint());
+        if (target) bridge_.ride(target);
         return *this;
     }
 
@@ -47,67 +44,56 @@ public:
     /// Makes this a child of `character`, the node that `pose` is relative to, and puts it on `joint`.
     /// Its local values stay, as an offset from the joint. Refuses with `bad_index` or `cycle`.
     Status attach(Node& character, Pose<T>& pose, std::size_t joint) noexcept {
-        if (joint >= pose.size()) return Status::bad_index;
-        if (const Status status = this->set_parent(&character, Keep::local); status != Status::ok)
-            return status;
-        hook_on(pose, joint);
-        return Status::ok;
+        return attach(character, pose, joint, Keep::local);
+    }
+
+    /// `Keep::world` picks the node up where it is, and refuses as the world setters do. The pose may be of
+    /// the other precision: a world in double keeps its characters on the float kernels.
+    template <Scalar P>
+    Status attach(Node& character, Pose<P>& pose, std::size_t joint, Keep keep = Keep::local) noexcept {
+        return bridge_.attach(detail::view_of(&character), {pose, joint}, keep);
     }
 
     /// Leaves the joint, and stays a child of its parent. The joint's matrix goes into the local values, so
     /// it keeps its place; if that is not finite it keeps its locals. The end of the pose does the same.
-    void detach() noexcept {
-        if (!core().on_joint_) return;
-        const detail::JointFrame<T> frame = joint_frame_of(*this);
-        core().leave_joint();
-        core().invalidate();
-        Node::fit_local_matrix(frame.matrix * this->local_matrix(),
-                               frame.signs * detail::Signs::of(this->local_scale()),
-                               frame.rotation * this->local_rotation());
-    }
+    void detach() noexcept { bridge_.detach(); }
 
-    /// Null when on no joint.
-    const Pose<T>* pose() const noexcept { return static_cast<const Pose<T>*>(hook().parent_); }
+    /// Null when on no joint, or on a pose of the other precision, which `joint_of` gives.
+    const Pose<T>* pose() const noexcept { return bridge_.target().template pose<T>(); }
 
     /// The joint last attached to.
-    std::size_t joint() const noexcept { return hook().joint_; }
+    std::size_t joint() const noexcept { return bridge_.joint(); }
 
 private:
-    detail::NodeCore<T, Axes>& core() noexcept { return detail::Access::core<T, Axes>(*this); }
-    Hook& hook() noexcept { return *this; }
-    const Hook& hook() const noexcept { return *this; }
-
-    void hook_on(Hook& owner, std::size_t joint) noexcept {
-        hook().unlink();
-        hook().link(owner);
-        hook().joint_ = joint;
-        core().on_joint_ = true;
-        core().invalidate();
-    }
-
-    static detail::JointFrame<T> joint_frame_of(const detail::JointNode<T, Axes>& node) noexcept {
-        const auto& self = static_cast<const Socket&>(node);
-        const Pose<T>& owner = *self.pose();
-        detail::JointFrame<T> frame{{owner.model_matrix(self.joint()), {}}, Trs<T>{}.rotation};
-        const auto parents = owner.skeleton().parents();
-        // A root's parent of -1 wraps past the end.
-        for (std::size_t at = self.joint(); at < parents.size(); at = static_cast<std::size_t>(parents[at])) {
-            const Trs<T>& local = owner.locals()[at];
-            frame.signs = frame.signs * detail::Signs::of(local.scale);
-            frame.rotation = local.rotation * frame.rotation;
-        }
-        frame.rotation = glm::normalize(frame.rotation);
-        return frame;
-    }
-
-    static void on_joint_event(Hook& from, detail::JointEvent event) noexcept {
-        auto& self = static_cast<Socket&>(from);
-        if (event == detail::JointEvent::moved) {
-            self.core().invalidate();
-        } else {
-            self.detach();
-        }
-    }
+    detail::JointBridge<detail::CoreView<T, Axes>> bridge_{detail::view_of<T, Axes>(this)};
+    detail::Annex<T> annex_of_socket_{&bridge_};
 };
+
+namespace detail {
+
+/// Null unless the node is a `Socket`.
+template <Scalar T, AxisConvention Axes>
+auto* joint_bridge_of(const Transform<T, Axes>& node) noexcept {
+    const auto& core = Access::core(node);
+    return core.has_annex_ ? static_cast<JointBridge<CoreView<T, Axes>>*>(core.annex_->bridge) : nullptr;
+}
+
+}  // namespace detail
+
+/// The joint that any node rides on, or none.
+template <Scalar T, AxisConvention Axes>
+JointRef joint_of(const Transform<T, Axes>& node) noexcept {
+    const auto* const bridge = detail::joint_bridge_of(node);
+    return bridge ? bridge->target() : JointRef();
+}
+
+/// Puts a node on a joint, or on none, under its present parent. Refuses as `Socket::attach` does, and with
+/// `refusal::no_parent`, or `refusal::not_socket` if the node is not part of a `Socket`.
+template <Scalar T, AxisConvention Axes>
+Status set_joint(Transform<T, Axes>& node, const JointRef& joint, Keep keep) noexcept {
+    auto* const bridge = detail::joint_bridge_of(node);
+    if (!bridge) return joint ? refusal::not_socket : Status::ok;
+    return bridge->attach(detail::view_of(node.parent()), joint, keep);
+}
 
 }  // namespace sloth

@@ -98,10 +98,10 @@ TEST_CASE_FIXTURE(Tracked, "nodes may be destroyed and tracked inside a drain") 
 }
 
 #if defined(__cpp_exceptions)
-TEST_CASE_FIXTURE(Tracked, "a visitor that throws loses none of the slots behind it") {
+TEST_CASE_FIXTURE(Tracked, "a visitor that throws loses neither its slot nor those behind it") {
     CHECK_THROWS(
         tracker.drain(0, [](std::uint32_t slot, const Node&) { return slot == 1 ? throw slot : 0; }));
-    CHECK(drained(tracker) == Slots{2, 3});
+    CHECK(drained(tracker) == Slots{1, 2, 3});
 }
 #endif
 

@@ -56,18 +56,6 @@ struct TreeLinks {
     Node* next_within(const TreeLinks* root) const noexcept {
         return first_child_ ? first_child_ : next_outside(root);
     }
-
-    /// Whether `node` lies strictly below this one. Costs the smaller of its depth and this subtree.
-    bool is_above(const TreeLinks& node) const noexcept {
-        // A descendant n levels down needs n nodes in the subtree, so the climb ends when the subtree runs
-        // out.
-        const TreeLinks* up = &node;
-        for (const TreeLinks* down = first_child_; down && up->parent_; down = down->next_within(this)) {
-            up = up->parent_;
-            if (up == this) return true;
-        }
-        return false;
-    }
 };
 
 }  // namespace sloth::detail

@@ -7,6 +7,9 @@
 #include <cstring>
 #include <vector>
 
+#include "inbox.hpp"
+#include "slot_set.hpp"
+
 namespace sloth::detail {
 
 /// The storage behind an `Inbox`'s flags, and the reading side of it: a byte per slot, per 64 and per 4096.
@@ -20,19 +23,16 @@ public:
         }
     }
 
-    unsigned char* level(std::size_t index) noexcept { return levels_[index].data(); }
+    /// Valid until the next growth.
+    Inbox inbox() noexcept { return {{levels_[0].data(), levels_[1].data(), levels_[2].data()}}; }
 
     /// Lowers every flag, and calls `found(word, bits)` for each group of 64 slots that had one raised.
     template <class Found>
     void collect(Found&& found) noexcept {
         for (std::size_t top = 0; top < levels_[2].size() / 64; ++top) {
-            for (std::uint64_t groups = take(2, top); groups != 0; groups &= groups - 1) {
-                const std::size_t group = 64 * top + static_cast<std::size_t>(std::countr_zero(groups));
-                for (std::uint64_t words = take(1, group); words != 0; words &= words - 1) {
-                    const std::size_t word = 64 * group + static_cast<std::size_t>(std::countr_zero(words));
-                    if (const std::uint64_t bits = take(0, word); bits != 0) found(word, bits);
-                }
-            }
+            for_each_bit(top, take(2, top), [&](std::size_t group) {
+                for_each_bit(group, take(1, group), [&](std::size_t word) { found(word, take(0, word)); });
+            });
         }
     }
 
@@ -42,7 +42,7 @@ private:
         // The product gathers the low bit of each byte in the top byte, the first in memory lowest.
         constexpr std::uint64_t gather =
             std::endian::native == std::endian::little ? 0x0102040810204080 : 0x8040201008040201;
-        unsigned char* const flags = level(index) + 64 * group;
+        unsigned char* const flags = levels_[index].data() + 64 * group;
         std::uint64_t bits = 0;
         for (std::size_t i = 0; i < 64; i += 8) {
             std::uint64_t eight = 0;

@@ -3,20 +3,43 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace sloth::detail {
 
+/// Calls `visit(64 * word + i)` for each bit i of `bits`, in rising order.
+template <class Visit>
+void for_each_bit(std::size_t word, std::uint64_t bits, Visit&& visit) {
+    for (; bits != 0; bits &= bits - 1)
+        visit(static_cast<std::uint32_t>(64 * word + static_cast<std::size_t>(std::countr_zero(bits))));
+}
+
+/// Calls `undo` if `action` throws. Also compiles without exceptions.
+template <class Action, class Undo>
+void attempt(Action&& action, Undo&& undo) {
+    struct Guard {
+        Undo* on_throw;
+        ~Guard() {
+            if (on_throw) (*on_throw)();
+        }
+    } guard{&undo};
+    action();
+    guard.on_throw = nullptr;
+}
+
 /// A set of small numbers that gives them up in rising order, and skips 4096 absent ones in a step.
+/// Word w holds the slots from 64 * w, a bit each.
 class SlotSet {
 public:
     /// Makes room for the slots below `capacity`. Nothing else allocates.
     void grow(std::size_t capacity) {
+        if (capacity / 64 < words_.size()) return;
         summary_.resize(capacity / 4096 + 1);
         words_.resize(capacity / 64 + 1);
     }
 
-    /// Adds slot `64 * word + i` for each bit i of `bits`, which is not zero.
     void insert_word(std::size_t word, std::uint64_t bits) noexcept {
         words_[word] |= bits;
         summary_[word / 64] |= bit(word);
@@ -24,46 +47,62 @@ public:
 
     void insert(std::uint32_t slot) noexcept { insert_word(slot / 64, bit(slot)); }
 
+    /// `other` has no more room than this set.
+    void insert_all(const SlotSet& other) noexcept {
+        for (std::size_t word = 0; word < other.words_.size(); ++word) insert_word(word, other.words_[word]);
+    }
+
+    bool contains(std::uint32_t slot) const noexcept { return (words_[slot / 64] & bit(slot)) != 0; }
+
     /// Whether the slot was there.
     bool erase(std::uint32_t slot) noexcept {
-        const bool present = (words_[slot / 64] & bit(slot)) != 0;
+        const bool present = contains(slot);
         words_[slot / 64] &= ~bit(slot);
         return present;
     }
 
-    /// Removes each slot and then visits it. `visit` may change or grow the set, and may throw.
-    /// `announce` hears of a batch of slots first, so that their cache misses can overlap.
-    template <class Visit, class Announce>
-    void drain(Visit&& visit, Announce&& announce) {
-        constexpr std::size_t enough = 32;
-        std::uint32_t batch[enough + 64];
+    /// Empties the set, and calls `visit(word, bits)` for what it held.
+    template <class Visit>
+    void take_words(Visit&& visit) {
         for (std::size_t group = 0; group < summary_.size(); ++group) {
-            for (std::uint64_t words = summary_[group]; words != 0;) {
-                std::size_t count = 0;
-                for (; words != 0 && count < enough; words &= words - 1) {
-                    const std::size_t word = 64 * group + lowest(words);
-                    for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1)
-                        batch[count++] = static_cast<std::uint32_t>(64 * word + lowest(bits));
-                }
-                for (std::size_t i = 0; i < count; ++i) announce(batch[i]);
-                for (std::size_t i = 0; i < count; ++i)
-                    if (erase(batch[i])) visit(batch[i]);
-            }
-            for (std::uint64_t words = summary_[group]; words != 0; words &= words - 1)
-                if (words_[64 * group + lowest(words)] == 0) summary_[group] &= ~bit(lowest(words));
+            if (summary_[group] == 0) continue;
+            for_each_bit(group, std::exchange(summary_[group], 0),
+                         [&](std::size_t word) { visit(word, std::exchange(words_[word], 0)); });
         }
     }
 
+    /// Calls `visit(slots)` with about `Enough` slots at a time, so that their cache misses can overlap.
+    /// `visit` erases those that it is done with. It may change or grow the set, and may throw.
+    template <std::size_t Enough, class Visit>
+    void for_each_batch(Visit&& visit) {
+        std::uint32_t batch[Enough + 64];
+        for (std::size_t group = 0; group < summary_.size(); ++group) {
+            for (std::uint64_t words = summary_[group]; words != 0;) {
+                std::size_t count = 0;
+                for (; words != 0 && count < Enough; words &= words - 1) {
+                    const std::size_t word = 64 * group + static_cast<std::size_t>(std::countr_zero(words));
+                    for_each_bit(word, words_[word], [&](std::uint32_t slot) { batch[count++] = slot; });
+                }
+                visit(std::span<const std::uint32_t>(batch, count));
+            }
+            for_each_bit(group, summary_[group], [&](std::size_t word) {
+                if (words_[word] == 0) summary_[group] &= ~bit(word);
+            });
+        }
+    }
+
+    /// Removes each slot and then visits it. One whose visit throws is put back.
     template <class Visit>
     void drain(Visit&& visit) {
-        drain(visit, [](std::uint32_t) {});
+        for_each_batch<32>([&](std::span<const std::uint32_t> batch) {
+            for (const std::uint32_t slot : batch) {
+                if (erase(slot)) attempt([&] { visit(slot); }, [&] { insert(slot); });
+            }
+        });
     }
 
 private:
     static std::uint64_t bit(std::size_t index) noexcept { return std::uint64_t{1} << index % 64; }
-    static std::size_t lowest(std::uint64_t bits) noexcept {
-        return static_cast<std::size_t>(std::countr_zero(bits));
-    }
 
     std::vector<std::uint64_t> words_;
     std::vector<std::uint64_t> summary_;  ///< A bit for each word that may hold a slot.

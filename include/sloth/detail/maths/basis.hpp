@@ -3,34 +3,11 @@
 // One factorisation, matrix = rotation * shear * scale, behind world rotations, inverses and matrix setters.
 
 #include <cmath>
-#include <limits>
 
 #include "../config.hpp"
-#include "vectors.hpp"
+#include "signs.hpp"
 
 namespace sloth::detail {
-
-/// What a matrix does not reveal about the scales that made it: which are negative, and whether one is zero.
-struct Signs {
-    static constexpr unsigned zero_bit = 8;
-    unsigned char bits = 0;
-
-    template <Scalar T>
-    static Signs of(const Vec3<T>& scale) noexcept {
-        unsigned found = 0;
-        for (int i = 0; i < 3; ++i) found |= scale[i] < 0 ? 1U << i : scale[i] == 0 ? zero_bit : 0;
-        return {static_cast<unsigned char>(found)};
-    }
-
-    Signs operator*(Signs other) const noexcept {
-        return {static_cast<unsigned char>((bits ^ other.bits) | (bits & other.bits & zero_bit))};
-    }
-    Signs flipped(int axis) const noexcept { return {static_cast<unsigned char>(bits ^ 1 << axis)}; }
-
-    int operator[](int axis) const noexcept { return (bits >> axis & 1) != 0 ? -1 : 1; }
-    bool mirrored() const noexcept { return (*this)[0] * (*this)[1] * (*this)[2] < 0; }
-    bool has_zero() const noexcept { return (bits & zero_bit) != 0; }
-};
 
 /// The unit part of `v` that is square to `axis`, or zero if that part is only rounding. Neither is longer
 /// than 1.
@@ -80,7 +57,7 @@ struct Basis {
     Basis(Mat3<T> m, Signs signs, const Mat3<T>& hint = Mat3<T>(T(1))) noexcept {
         SLOTH_DETAIL_COUNT(decompositions, 1);
         for (int i = 0; i < 3; ++i) {
-            const Vec3<T> direction = unit(m[i]) * T(signs[i]);
+            const Vec3<T> direction = direction_of(m[i]) * T(signs[i]);
             scale[i] = glm::dot(m[i], direction);
             m[i] = direction;
         }
@@ -98,7 +75,7 @@ struct Basis {
     bool is_singular() const noexcept {
         const T volume = shear[u][u] * shear[r][r];
         for (int i = 0; i < 3; ++i) {
-            if (!(std::abs(scale[i]) >= (std::numeric_limits<T>::min)())) return true;
+            if (!(std::abs(scale[i]) >= smallest_normal<T>)) return true;
             if (!(volume > rounding<T> * glm::length(completing(shear, i)))) return true;
         }
         return false;
@@ -110,6 +87,19 @@ struct Basis {
         return m;
     }
 };
+
+/// Whether a matrix is far from singular in shape and in size. Much cheaper than a `Basis`.
+template <Scalar T>
+bool is_tame(Mat3<T> m) noexcept {
+    const T size = largest(Vec3<T>(largest(m[0]), largest(m[1]), largest(m[2])));
+    if (!(size * size * epsilon<T> >= smallest_normal<T>)) return false;
+    m *= 1 / size;
+    const Vec3<T> x = completing(m, 0), y = completing(m, 1), z = completing(m, 2);
+    // The volume over the largest face is about the least stretch.
+    const T volume = glm::dot(m[0], x), faces = glm::dot(x, x) + glm::dot(y, y) + glm::dot(z, z);
+    constexpr T least = 32 * rounding<T>;
+    return std::abs(volume) > least * least && volume * volume > least * least * faces;
+}
 
 /// Factorises with `signs` if the determinant agrees. If not, it clears mirroring signs, or else flips the
 /// one axis that leaves the rotation nearest to `present`.

@@ -11,6 +11,12 @@ template <Scalar T>
 struct Frame {
     Mat4<T> matrix{T(1)};
     Signs signs;
+
+    Mat3<T> linear() const noexcept { return Mat3<T>(matrix); }
+    Vec3<T> origin() const noexcept { return Vec3<T>(matrix[3]); }
+    Frame operator*(const Frame& below) const noexcept {
+        return {matrix * below.matrix, signs * below.signs};
+    }
 };
 
 /// The way back from the world into a `Frame`. Everything maps to zero unless `status` is `ok`.
@@ -21,14 +27,13 @@ struct InverseFrame {
     Vec3<T> origin{T(0)};
     Signs signs;
 
-    explicit InverseFrame(const Frame<T>& frame) noexcept : signs(frame.signs) {
+    InverseFrame(const Frame<T>& frame, bool singular) noexcept : signs(frame.signs) {
         if (!is_finite(frame.matrix)) {
             status = Status::not_finite;
-        } else if (const Basis<T, Axes> basis(Mat3<T>(frame.matrix), signs);
-                   !signs.has_zero() && !basis.is_singular()) {
+        } else if (!singular) {
             status = Status::ok;
-            linear = basis.inverse();
-            origin = Vec3<T>(frame.matrix[3]);
+            linear = Basis<T, Axes>(frame.linear(), signs).inverse();
+            origin = frame.origin();
         }
     }
 
@@ -53,7 +58,7 @@ struct InverseFrame {
 /// The rotation whose forward axis is the unit vector `forward`, with its up axis as near to `up` as can be.
 /// Where `up` is zero or along `forward`, it stays near to the direction `right` instead.
 template <AxisConvention Axes, Scalar T>
-Mat3<T> aim(const Vec3<T>& forward, const Vec3<T>& up, const Vec3<T>& right) noexcept {
+Mat3<T> facing(const Vec3<T>& forward, const Vec3<T>& up, const Vec3<T>& right) noexcept {
     Mat3<T> m(T(0));
     m[index_of(Axes::forward)] = forward * T(sign_of(Axes::forward));
     m[index_of(Axes::up)] = unit(up) * T(sign_of(Axes::up));

@@ -28,9 +28,44 @@ struct Shear {
         m[u][f] = up_along_forward;
         m[r][f] = right_along_forward;
         m[r][u] = right_along_up;
-        m[u] = glm::normalize(m[u]);
-        m[r] = glm::normalize(m[r]);
+        m[u] = unit(m[u]);
+        m[r] = unit(m[r]);
         return m;
+    }
+
+    /// The slopes in the order of their pairs of axes, (xy, xz, yz), and back.
+    Vec3<T> slopes() const noexcept {
+        Vec3<T> v(T(0));
+        v[u + f - 1] = up_along_forward;
+        v[r + f - 1] = right_along_forward;
+        v[r + u - 1] = right_along_up;
+        return v;
+    }
+    static Shear of_slopes(const Vec3<T>& v) noexcept { return {v[u + f - 1], v[r + f - 1], v[r + u - 1]}; }
+
+    /// The cosines between the axes, as (xy, xz, yz).
+    Vec3<T> cosines() const noexcept {
+        const Mat3<T> m = matrix();
+        return {glm::dot(m[0], m[1]), glm::dot(m[0], m[2]), glm::dot(m[1], m[2])};
+    }
+
+    /// Whether any three unit axes have these cosines: the square of their volume must not be negative.
+    static bool is_possible(const Vec3<T>& c) noexcept {
+        return largest(c) <= 1 + rounding<T> && 1 - glm::dot(c, c) + 2 * c.x * c.y * c.z >= -rounding<T>;
+    }
+
+    static Shear of_cosines(const Vec3<T>& c) noexcept {
+        const auto rest = [](T whole, T part) {
+            return std::sqrt((glm::max)((whole - part) * (whole + part), T(0)));
+        };
+        Mat3<T> m(T(1));
+        m[u][f] = c[u + f - 1];
+        m[r][f] = c[r + f - 1];
+        m[u][u] = rest(1, m[u][f]);
+        const T across = rest(1, m[r][f]);
+        if (m[u][u] > 0) m[r][u] = glm::clamp((c[r + u - 1] - m[u][f] * m[r][f]) / m[u][u], -across, across);
+        m[r][r] = rest(across, m[r][u]);
+        return of(m);
     }
 
     friend bool operator==(const Shear&, const Shear&) = default;

@@ -1,0 +1,17 @@
+#pragma once
+
+// Relaxed atomic accesses to a byte, which threads may share. <atomic> would double the compile time.
+
+namespace sloth::detail {
+
+#if defined(__GNUC__) || defined(__clang__)
+inline bool is_raised(const unsigned char& flag) noexcept {
+    return __atomic_load_n(&flag, __ATOMIC_RELAXED) != 0;
+}
+inline void raise_flag(unsigned char& flag) noexcept { __atomic_store_n(&flag, 1, __ATOMIC_RELAXED); }
+#else
+inline bool is_raised(const volatile unsigned char& flag) noexcept { return flag != 0; }
+inline void raise_flag(volatile unsigned char& flag) noexcept { flag = 1; }
+#endif
+
+}  // namespace sloth::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+// The frame above a node. Nothing else knows what inheritance and bridges mean.
+
+#include "view.hpp"
+
+namespace sloth::detail {
+
+/// Where a node hangs, or would hang.
+template <NodeView V>
+struct Above {
+    using T = ScalarOf<V>;
+
+    V parent;
+    const Bridge<T>* bridge;
+    Inherit mode;
+
+    /// The parent's `rotation_product`, if the caller has it. Siblings then share one climb.
+    const Quat<T>* known_product = nullptr;
+
+    static Above of(V node) noexcept { return {node.parent(), node.bridge(), node.inherit()}; }
+
+    /// The frame that the node's local values are relative to.
+    Frame<T> frame() const noexcept {
+        if (!parent || mode == Inherit::none) return {};
+        const Frame<T> whole = whole_frame();
+        if (mode == Inherit::all) return whole;
+        return {make_affine(glm::mat3_cast(rotation()), whole.origin()), {}};
+    }
+
+    InverseOf<V> inverse() const noexcept {
+        const Frame<T> above = frame();
+        return {above, is_singular(above)};
+    }
+
+    /// Whether the frame's axes may be other than the world's.
+    bool has_axes() const noexcept { return parent && (mode == Inherit::all || mode == Inherit::rigid); }
+
+    /// The product of the rotations that lead here: all that a singular node has to go by. O(depth).
+    Quat<T> rotation() const noexcept {
+        Quat<T> product = no_turn<T>();
+        for (Above at = *this; at.has_axes(); at = of(at.parent)) {
+            if (at.mode == Inherit::rigid) {
+                const Frame<T> whole = at.whole_frame();
+                if (!Above{at.parent, at.bridge, Inherit::all}.is_singular(whole))
+                    return glm::normalize(rotation_of(whole) * product);
+            }
+            if (at.bridge) product = at.bridge->rotation() * product;
+            if (at.known_product) return glm::normalize(*at.known_product * product);
+            product = glm::normalize(at.parent.local().rotation() * product);
+        }
+        return product;
+    }
+
+    /// For this frame, or for that of a node that hangs here. Below a singular node, rounding noise can make
+    /// axes that look independent. They are never tame, so only then are the ancestors asked.
+    bool is_singular(Frame<T> world) const noexcept {
+        if (world.signs.has_zero()) return true;
+        for (Above at = *this; !is_tame(world.linear()); at = of(at.parent)) {
+            if (BasisOf<V>(world.linear(), world.signs).is_singular()) return true;
+            if (!at.parent || at.mode != Inherit::all) break;
+            world = at.parent.frame();
+        }
+        return false;
+    }
+
+    /// The world rotation of a frame that is not singular.
+    static Quat<T> rotation_of(const Frame<T>& world) noexcept {
+        return glm::normalize(glm::quat_cast(BasisOf<V>(world.linear(), world.signs).rotation));
+    }
+
+private:
+    Frame<T> whole_frame() const noexcept {
+        return bridge ? parent.frame() * bridge->frame() : parent.frame();
+    }
+};
+
+template <NodeView V>
+Above<V> above(V node) noexcept {
+    return Above<V>::of(node);
+}
+
+/// The product of the rotations down to and with the node's own. O(depth).
+template <NodeView V>
+QuatOf<V> rotation_product(V node) noexcept {
+    return glm::normalize(above(node).rotation() * node.local().rotation());
+}
+
+/// A node's world frame from its parts, for the nodes that the kernels do not take.
+template <NodeView V>
+FrameOf<V> computed_frame(V node) noexcept {
+    return above(node).frame() * node.local().frame();
+}
+
+}  // namespace sloth::detail

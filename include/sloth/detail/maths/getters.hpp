@@ -1,0 +1,80 @@
+#pragma once
+
+// What follows from a node's world frame. transform.hpp has the contracts.
+
+#include "above.hpp"
+
+namespace sloth::detail {
+
+template <NodeView V>
+bool is_singular(V node) noexcept {
+    return above(node).is_singular(node.frame());
+}
+
+template <NodeView V>
+InverseOf<V> inverse_of(V node) noexcept {
+    return {node.frame(), is_singular(node)};
+}
+
+template <NodeView V>
+QuatOf<V> world_rotation(V node) noexcept {
+    const FrameOf<V> world = node.frame();
+    const Above<V> place = above(node);
+    if (!place.has_axes()) return node.local().rotation();
+    return place.is_singular(world) ? rotation_product(node) : place.rotation_of(world);
+}
+
+template <NodeView V>
+Vec3Of<V> world_scale(V node) noexcept {
+    const FrameOf<V> world = node.frame();
+    return above(node).has_axes() ? BasisOf<V>(world.linear(), world.signs).scale : node.local().scale();
+}
+
+/// Whether the axis has a direction: it has neither vanished nor overflowed.
+template <Scalar T>
+bool is_drawn(const Frame<T>& world, Axis axis) noexcept {
+    const Vec3<T> column(world.matrix[index_of(axis)]);
+    return is_finite(column) && largest(column) >= smallest_normal<T>;
+}
+
+template <NodeView V>
+Vec3Of<V> drawn_axis(V node, Axis axis) noexcept {
+    using T = ScalarOf<V>;
+    const Frame<T> world = node.frame();
+    if (is_drawn(world, axis)) return unit(Vec3<T>(world.matrix[index_of(axis)])) * T(sign_of(axis));
+    return world_rotation(node) * axis_vector<T>(axis) * T(world.signs[index_of(axis)]);
+}
+
+template <NodeView V>
+Mat4Of<V> view_matrix(V node) noexcept {
+    using T = ScalarOf<V>;
+    using Axes = AxesOf<V>;
+    const Mat3<T> rotation = facing<Axes>(drawn_axis(node, Axes::forward), drawn_axis(node, Axes::up),
+                                          drawn_axis(node, Axes::right));
+    const Vec3<T> x = rotation * axis_vector<T>(Axes::right), y = rotation * axis_vector<T>(Axes::up);
+    // Right cross up is backward in right-handed axes and forward in left-handed ones, as each view space
+    // wants.
+    const Mat3<T> to_view = glm::transpose(Mat3<T>(x, y, glm::cross(x, y)));
+    return make_affine(to_view, -(to_view * node.frame().origin()));
+}
+
+template <NodeView V>
+Mat3Of<V> normal_matrix(V node) noexcept {
+    if (const InverseOf<V> inverse = inverse_of(node); inverse.status == Status::ok)
+        return glm::transpose(inverse.linear);
+    const Mat3Of<V> m = node.frame().linear();
+    return {completing(m, 0), completing(m, 1), completing(m, 2)};
+}
+
+template <NodeView V>
+Vec3Of<V> inverse_transform_direction(V node, const Vec3Of<V>& direction) noexcept {
+    if (inverse_of(node).status != Status::ok) return Vec3Of<V>(ScalarOf<V>(0));
+    return glm::conjugate(world_rotation(node)) * direction;
+}
+
+template <Scalar T>
+glm::mat4 camera_relative(const Mat4<T>& world, const Vec3<T>& origin) noexcept {
+    return glm::mat4(make_affine(Mat3<T>(world), Vec3<T>(world[3]) - origin));
+}
+
+}  // namespace sloth::detail

@@ -1,0 +1,142 @@
+#pragma once
+
+#include "../../trs.hpp"
+#include "frame.hpp"
+#include "shear.hpp"
+
+namespace sloth::detail {
+
+template <Scalar T>
+Vec3<T> load(const T (&from)[3]) noexcept {
+    return {from[0], from[1], from[2]};
+}
+
+template <Scalar T>
+Quat<T> load(const T (&from)[4]) noexcept {
+    return make_quat(from[0], from[1], from[2], from[3]);
+}
+
+template <Scalar T>
+void store(T (&to)[3], Vec3<T> v) noexcept {
+    to[0] = v.x;
+    to[1] = v.y;
+    to[2] = v.z;
+}
+
+template <Scalar T>
+void store(T (&to)[4], Quat<T> q) noexcept {
+    to[0] = q.x;
+    to[1] = q.y;
+    to[2] = q.z;
+    to[3] = q.w;
+}
+
+template <Scalar T>
+inline constexpr T identity_matrix[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+
+/// Not memcpy: g++ would leave a dead copy on the stack, which doubles the cost of a clean read.
+template <Scalar T>
+Mat4<T> load_matrix(const T* from) noexcept {
+    const auto column = [](const T* at) { return Vec4<T>(at[0], at[1], at[2], at[3]); };
+    return {column(from), column(from + 4), column(from + 8), column(from + 12)};
+}
+
+/// The unit and order of typed Euler angles, the inheritance mode, and whether there is shear, in one byte.
+class LocalFlags {
+public:
+    EulerUnit euler_unit() const noexcept { return static_cast<EulerUnit>(get(unit_bits, 0)); }
+    EulerOrder euler_order() const noexcept { return static_cast<EulerOrder>(get(order_bits, 2)); }
+    Inherit inherit() const noexcept { return static_cast<Inherit>(get(inherit_bits, 5)); }
+    bool is_sheared() const noexcept { return get(shear_bit, 7) != 0; }
+
+    /// Whether the world matrix is more than parent * T * R * S.
+    bool is_unusual() const noexcept { return get(inherit_bits | shear_bit, 0) != 0; }
+
+    void set_euler(EulerUnit unit, EulerOrder order) noexcept {
+        set(unit_bits | order_bits, static_cast<unsigned>(unit) | static_cast<unsigned>(order) << 2);
+    }
+    void clear_euler() noexcept { set(unit_bits | order_bits, 0); }
+    void set_inherit(Inherit mode) noexcept { set(inherit_bits, static_cast<unsigned>(mode) << 5); }
+    void set_sheared(bool sheared) noexcept { set(shear_bit, sheared ? shear_bit : 0); }
+
+    friend bool operator==(const LocalFlags&, const LocalFlags&) = default;
+
+private:
+    static constexpr unsigned unit_bits = 0x03, order_bits = 0x1C, inherit_bits = 0x60, shear_bit = 0x80;
+
+    unsigned get(unsigned mask, int shift) const noexcept { return (bits_ & mask) >> shift; }
+    void set(unsigned mask, unsigned value) noexcept {
+        bits_ = static_cast<unsigned char>((bits_ & ~mask) | value);
+    }
+
+    unsigned char bits_ = 0;
+};
+
+/// A `Trs` as plain arrays: GLM's settings change the size and order of its own types.
+/// The kernel loads four scalars from `position` and from `scale`, so neither may come last.
+template <Scalar T>
+struct PackedTrs {
+    T position[3] = {0, 0, 0};
+    T scale[3] = {1, 1, 1};
+    T rotation[4] = {0, 0, 0, 1};
+
+    Trs<T> unpacked() const noexcept { return {load(position), load(rotation), load(scale)}; }
+
+    static PackedTrs of(const Trs<T>& trs) noexcept {
+        PackedTrs packed;
+        store(packed.position, trs.position);
+        store(packed.scale, trs.scale);
+        store(packed.rotation, trs.rotation);
+        return packed;
+    }
+
+    friend bool operator==(const PackedTrs&, const PackedTrs&) = default;
+};
+
+/// The local parts that few nodes have. Each counts only while the node's flags say so.
+template <Scalar T, AxisConvention Axes>
+struct RareParts {
+    Shear<T, Axes> shear;
+    T euler[3] = {0, 0, 0};
+
+    /// With zero for what does not count, so that it cannot make two snapshots differ.
+    RareParts in_use(LocalFlags flags) const noexcept {
+        RareParts used;
+        if (flags.is_sheared()) used.shear = shear;
+        if (flags.euler_unit() != EulerUnit::none) store(used.euler, load(euler));
+        return used;
+    }
+
+    friend bool operator==(const RareParts&, const RareParts&) = default;
+};
+
+/// Everything local, as one value that any storage can give and take.
+template <Scalar T, AxisConvention Axes>
+struct Local {
+    PackedTrs<T> trs{};
+    RareParts<T, Axes> rare{};
+    LocalFlags flags{};
+
+    Vec3<T> position() const noexcept { return load(trs.position); }
+    Quat<T> rotation() const noexcept { return load(trs.rotation); }
+    Vec3<T> scale() const noexcept { return load(trs.scale); }
+
+    void set_shear(const Shear<T, Axes>& shear) noexcept {
+        flags.set_sheared(shear != Shear<T, Axes>{});
+        rare.shear = shear;
+    }
+
+    /// Rotation * shear.
+    Mat3<T> axes() const noexcept {
+        const Mat3<T> m = glm::mat3_cast(rotation());
+        return flags.is_sheared() ? m * rare.shear.matrix() : m;
+    }
+
+    Frame<T> frame() const noexcept {
+        return {make_affine(scaled(axes(), scale()), position()), Signs::of(scale())};
+    }
+
+    friend bool operator==(const Local&, const Local&) = default;
+};
+
+}  // namespace sloth::detail

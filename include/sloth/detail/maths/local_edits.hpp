@@ -1,0 +1,122 @@
+#pragma once
+
+// The members that need no frame: Euler angles, shear, matrices and files. transform.hpp has the contracts.
+// Here and in world_edits.hpp only the storage can throw, when it makes room for a rare part.
+
+#include "../../euler.hpp"
+#include "view.hpp"
+
+namespace sloth::detail {
+
+template <class Enum>
+constexpr bool is_within(Enum value, Enum last) noexcept {
+    return static_cast<unsigned>(value) <= static_cast<unsigned>(last);
+}
+
+template <Scalar T>
+Quat<T> from_euler_in(EulerUnit unit, const Vec3<T>& angles, EulerOrder order) noexcept {
+    return from_euler(unit == EulerUnit::degrees ? wrapped_radians(angles) : angles, order);
+}
+
+template <Scalar T, AxisConvention Axes>
+Vec3<T> local_euler(const Local<T, Axes>& local, EulerOrder order, EulerUnit unit) noexcept {
+    const bool typed = local.flags.euler_unit() != EulerUnit::none && local.flags.euler_order() == order;
+    const Vec3<T> angles = typed ? load(local.rare.euler) : to_euler(local.rotation(), order);
+    if (unit == (typed ? local.flags.euler_unit() : EulerUnit::radians)) return angles;
+    return unit == EulerUnit::degrees ? glm::degrees(angles) : glm::radians(angles);
+}
+
+template <NodeView V>
+SLOTH_DETAIL_INLINE Status set_local_rotation(V node, QuatOf<V> rotation) noexcept {
+    const Status status = normalise(rotation);
+    if (status == Status::ok) node.set_rotation(rotation);
+    return status;
+}
+
+template <NodeView V>
+Status set_local_euler(V node, const Vec3Of<V>& angles, EulerOrder order, EulerUnit unit) {
+    QuatOf<V> rotation = from_euler_in(unit, angles, order);
+    if (const Status status = normalise(rotation); status != Status::ok) return status;
+    LocalOf<V> local = node.local();
+    store(local.trs.rotation, rotation);
+    store(local.rare.euler, angles);
+    local.flags.set_euler(unit, order);
+    node.set_local(local);
+    return Status::ok;
+}
+
+template <NodeView V>
+Status set_local_shear(V node, const Vec3Of<V>& cosines) {
+    using Shape = Shear<ScalarOf<V>, AxesOf<V>>;
+    if (!is_finite(cosines)) return Status::not_finite;
+    if (!Shape::is_possible(cosines)) return refusal::impossible_shear;
+    LocalOf<V> local = node.local();
+    // Cosines hold fewer digits than what is stored, which an inspector that writes them back must not lose.
+    if (same(cosines, local.rare.shear.cosines())) return Status::ok;
+    local.set_shear(Shape::of_cosines(cosines));
+    node.set_local(local);
+    return Status::ok;
+}
+
+/// Gives `local` the parts of a matrix. Where that leaves a choice, it stays near to the signs of `wanted`
+/// and to the rotation `near_to`.
+template <Scalar T, AxisConvention Axes>
+Status fit(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to) noexcept {
+    const auto basis = decompose<Axes>(wanted.linear(), wanted.signs, glm::mat3_cast(near_to));
+    if (!is_finite(wanted.matrix) || !is_finite(basis.scale)) return Status::not_finite;
+    Quat<T> rotation = glm::quat_cast(basis.rotation);
+    if (const Status status = normalise(rotation); status != Status::ok) return status;
+    local.trs = PackedTrs<T>::of({wanted.origin(), rotation, basis.scale});
+    local.flags.clear_euler();
+    local.set_shear(Shear<T, Axes>::of(basis.shear));
+    return Status::ok;
+}
+
+template <NodeView V>
+Status set_fitted(V node, const FrameOf<V>& wanted, const QuatOf<V>& near_to) {
+    LocalOf<V> local = node.local();
+    const Status status = fit(local, wanted, near_to);
+    if (status == Status::ok) node.set_local(local);
+    return status;
+}
+
+template <NodeView V>
+Status set_local_matrix(V node, const Mat4Of<V>& matrix) {
+    if (const Status status = check_affine(matrix); status != Status::ok) return status;
+    const LocalOf<V> local = node.local();
+    return set_fitted(node, {matrix, Signs::of(local.scale())}, local.rotation());
+}
+
+template <Scalar T, AxisConvention Axes>
+LocalValues<T> local_values(const Local<T, Axes>& local) noexcept {
+    return {local.trs.unpacked(),   local.rare.shear.slopes(), local.flags.inherit(),
+            load(local.rare.euler), local.flags.euler_order(), local.flags.euler_unit()};
+}
+
+template <NodeView V>
+Status set_local_values(V node, LocalValues<ScalarOf<V>> values) {
+    using T = ScalarOf<V>;
+    auto& [trs, shear, inherit, euler, order, unit] = values;
+    if (!is_within(inherit, Inherit::none) || !is_within(order, EulerOrder::zyx) ||
+        !is_within(unit, EulerUnit::degrees))
+        return refusal::bad_enumerator;
+    if (!is_finite(trs.position) || !is_finite(trs.scale) || !is_finite(shear) || !is_finite(euler))
+        return Status::not_finite;
+    // Wider than what a node stores, since the machine that reads a file may round differently.
+    if (const Status status = normalise(trs.rotation, rounding<T>); status != Status::ok) return status;
+
+    LocalOf<V> local{PackedTrs<T>::of(trs)};
+    if (unit != EulerUnit::none) {
+        // Half a degree lets through a file that was written with few digits.
+        const T agreement = std::abs(glm::dot(from_euler_in(unit, euler, order), trs.rotation));
+        if (agreement < T(0.99999)) return refusal::euler_mismatch;
+        store(local.rare.euler, euler);
+        local.flags.set_euler(unit, order);
+    }
+    local.set_shear(Shear<T, AxesOf<V>>::of_slopes(shear));
+    local.flags.set_inherit(inherit);
+    node.set_local(local);
+    return Status::ok;
+}
+
+}  // namespace sloth::detail

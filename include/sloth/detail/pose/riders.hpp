@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+namespace sloth::detail {
+
+struct PoseAccess;
+
+/// Something that follows a joint, and hears from its pose.
+class Rider {
+public:
+    Rider() = default;
+    Rider(const Rider&) = delete;
+    Rider& operator=(const Rider&) = delete;
+
+    /// The joint has turned dirty. It stays silent about further writes until it has been read.
+    virtual void joint_moved() noexcept = 0;
+
+    /// The last chance to read the joint. The rider must `leave`.
+    virtual void pose_ends() noexcept = 0;
+
+    /// The address of the `Pose`, or null when on no joint.
+    void* pose() const noexcept { return pose_; }
+
+    /// The joint last ridden.
+    std::size_t joint() const noexcept { return joint_; }
+
+    void leave() noexcept {
+        if (!std::exchange(pose_, nullptr)) return;
+        *link_ = next_;
+        if (next_) next_->link_ = link_;
+    }
+
+protected:
+    ~Rider() { leave(); }
+
+private:
+    friend class RiderList;
+    Rider* next_ = nullptr;
+    Rider** link_ = nullptr;  ///< What points here.
+    void* pose_ = nullptr;
+    std::size_t joint_ = 0;
+};
+
+class RiderList {
+public:
+    void add(Rider& rider, void* pose, std::size_t joint) noexcept {
+        rider.leave();
+        rider.pose_ = pose;
+        rider.joint_ = joint;
+        rider.link_ = &first_;
+        rider.next_ = std::exchange(first_, &rider);
+        if (rider.next_) rider.next_->link_ = &rider.next_;
+    }
+
+    /// This list is empty, and `pose` owns it.
+    void take(RiderList& other, void* pose) noexcept {
+        first_ = std::exchange(other.first_, nullptr);
+        if (first_) first_->link_ = &first_;
+        for_each([&](Rider& rider) { rider.pose_ = pose; });
+    }
+
+    template <class Visit>
+    void for_each(Visit&& visit) const noexcept {
+        for (Rider* rider = first_; rider; rider = rider->next_) visit(*rider);
+    }
+
+    void end_all() noexcept {
+        while (first_) first_->pose_ends();
+    }
+
+private:
+    Rider* first_ = nullptr;
+};
+
+}  // namespace sloth::detail
