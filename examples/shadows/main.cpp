@@ -68,7 +68,11 @@ void run(Options options) {
 
     if (!options.dump_pose.empty()) {
         const auto pose = [&] {
-            return rig::pose_json(model, options.model, clip, options.time.value_or(0), options.mode);
+            const rig::Clip& played = clip ? model.clips[*clip] : rig::rest_pose;
+            const double time = options.time.value_or(0);
+            return rig::pose_json(
+                model, options.model, clip, time,
+                rig::model_matrices(model, played, rig::clamp_time(played, time), options.mode));
         };
         rig::write_file(options.dump_pose, naming_model(options, pose));
     } else if (options.compare) {

@@ -1,4 +1,4 @@
-// A libFuzzer target: whatever loads must be safe to pose and to draw. docs/renderer.md has the commands.
+// A libFuzzer target: whatever loads must be safe to pose and to draw. docs/models.md has the commands.
 
 #include <cstdlib>
 
@@ -31,8 +31,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     try {
         const rig::Model model = rig::parse_model({data, size}, "no such folder");
         check_ranges(model);
-        rig::pose_json(model, "", std::nullopt, 0, rig::Mode::lazy);
-        if (!model.clips.empty()) rig::survey(model, model.clips.back());
+        rig::pose_json(model, "", std::nullopt, 0, rig::model_matrices(model, rig::rest_pose, 0));
+        const rig::Clip& clip = model.clips.empty() ? rig::rest_pose : model.clips.back();
+        rig::survey(model, {model, clip, rig::find_travel(model, clip)});
     } catch (const std::runtime_error&) {
         // A refusal is the right answer; any other exception ends the run.
     }

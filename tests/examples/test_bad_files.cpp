@@ -163,7 +163,7 @@ TEST_CASE("scales whose product overflows are refused when measured") {
     Sample sample;
     for (json& node : sample.root["nodes"]) node["scale"] = {1e9, 1e9, 1e9};
     sample.set<float>(Sample::positions, "VEC3", std::vector<float>(12, 1e9f));
-    CHECK_THROWS_AS(rig::survey(rig::parse_model(sample.glb(), ""), rig::rest_pose), std::runtime_error);
+    CHECK_THROWS_AS(rig::fit_scale(rig::parse_model(sample.glb(), "")), std::runtime_error);
 }
 
 TEST_CASE("each stated limit refuses") {

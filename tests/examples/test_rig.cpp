@@ -8,9 +8,8 @@ namespace {
 
 rig::Model load(const Sample& sample) { return rig::parse_model(sample.glb(), ""); }
 
-float top_at(const rig::Model& model, float time, rig::Mode mode = rig::Mode::packed) {
-    return rig::part_bounds(model, model.parts.at(0),
-                            rig::model_matrices(model, model.clips.at(0), time, mode))
+float top_at(const rig::Model& model, float time) {
+    return rig::part_bounds(model, model.parts.at(0), rig::model_matrices(model, model.clips.at(0), time))
         .max.y;
 }
 
@@ -24,7 +23,7 @@ void check_one_warning(const rig::Model& model, const std::string& wanted) {
 
 TEST_CASE("samplers step, run straight or follow their tangents, and hold beyond their ends") {
     Sample sample;
-    for (const rig::Mode mode : rig::modes) CHECK(top_at(load(sample), 0.25f, mode) == Approx(1.5));
+    CHECK(top_at(load(sample), 0.25f) == Approx(1.5));
     CHECK(top_at(load(sample), 7) == Approx(3));
 
     sample.root["animations"][0]["samplers"][0]["interpolation"] = "STEP";
@@ -38,19 +37,6 @@ TEST_CASE("samplers step, run straight or follow their tangents, and hold beyond
     CHECK(top_at(load(sample), 0) == Approx(2));
 }
 
-TEST_CASE("sampling into nodes gives what sampling into locals gives") {
-    const rig::Model model = rig::make_walker();
-    std::vector<rig::Trs> locals(model.rest.size());
-    std::vector<rig::Node> nodes(model.rest.size());
-    rig::sample(model.clips[0], 0.4f, locals);
-    rig::sample(model.clips[0], 0.4f, nodes);
-    CHECK(locals[0].position.y > 0.5f);
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        CHECK(nodes[i].local_position() == locals[i].position);
-        CHECK(glm::dot(nodes[i].local_rotation(), locals[i].rotation) == Approx(1));
-    }
-}
-
 TEST_CASE("two skins may bind one node differently") {
     Sample sample;
     sample.set<float>(7, "MAT4", {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1,
@@ -59,7 +45,7 @@ TEST_CASE("two skins may bind one node differently") {
     sample.root["nodes"][3] = {{"mesh", 0}, {"skin", 1}, {"translation", {0, 100, 0}}};
     sample.root["scenes"][0]["nodes"].push_back(3);
     const rig::Model model = load(sample);
-    const auto matrices = rig::model_matrices(model, model.clips[0], 1, rig::Mode::packed);
+    const auto matrices = rig::model_matrices(model, model.clips[0], 1);
     CHECK(rig::part_bounds(model, model.parts.at(0), matrices).max.y == Approx(3));
     CHECK(rig::part_bounds(model, model.parts.at(1), matrices).max.y == Approx(8));
 }
@@ -139,7 +125,9 @@ TEST_CASE("what cannot be shown gives one warning and a model") {
 }
 
 TEST_CASE("a pose is JSON whatever the file is called") {
-    const json pose = json::parse(rig::pose_json(load(Sample()), "a\"\n\xff", 0, 9, rig::Mode::lazy));
+    const rig::Model model = load(Sample());
+    const json pose =
+        json::parse(rig::pose_json(model, "a\"\n\xff", 0, 9, rig::model_matrices(model, model.clips[0], 9)));
     CHECK(pose["model"] == "a\"\n\xEF\xBF\xBD");
     CHECK(pose["nodes"]["2"][13] == 2);
     CHECK(pose["bounds"]["max"] == json{1, 3, 0});
@@ -153,17 +141,15 @@ TEST_CASE("the built-in character is smoothly skinned, holds a prop, and its sol
                                 [](const rig::Vertex& v) { return v.weights.y == 0.5f; }) > 100);
 
     const rig::Clip& walk = model.clips[0];
-    const rig::Survey survey = rig::survey(model, walk);
-    CHECK(survey.velocity.y == Approx(0.84 / 1.1).epsilon(0.01));
-    CHECK(std::abs(survey.floor) < 0.003f);
+    const glm::vec2 velocity = rig::find_travel(model, walk).velocity;
+    CHECK(std::abs(rig::survey(model, {model, walk}).floor) < 0.003f);
 
     // Whatever touches the ground moves by under a tenth of the walking speed.
     constexpr float step = 0.011f;
     const auto body = std::span(model.geometry.vertices).first(model.parts[0].primitives[0].vertex_count);
     for (int i = 0; i < 100; ++i) {
-        const auto now = rig::model_matrices(model, walk, step * static_cast<float>(i), rig::Mode::packed);
-        const auto next =
-            rig::model_matrices(model, walk, step * static_cast<float>(i + 1), rig::Mode::packed);
+        const auto now = rig::model_matrices(model, walk, step * static_cast<float>(i));
+        const auto next = rig::model_matrices(model, walk, step * static_cast<float>(i + 1));
         float lowest = 1, slowest = 1;
         for (const rig::Vertex& vertex : body) {
             const glm::vec3 from =
@@ -172,8 +158,8 @@ TEST_CASE("the built-in character is smoothly skinned, holds a prop, and its sol
                 rig::vertex_matrix(model, model.parts[0], vertex, next) * glm::vec4(vertex.position, 1);
             lowest = std::min(lowest, from.y);
             if (from.y < 0.005f)
-                slowest = std::min(
-                    slowest, glm::length(glm::vec2(to.x - from.x, to.z - from.z) / step + survey.velocity));
+                slowest =
+                    std::min(slowest, glm::length(glm::vec2(to.x - from.x, to.z - from.z) / step + velocity));
         }
         CAPTURE(i);
         CHECK(std::abs(lowest) < 0.01f);

@@ -7,7 +7,7 @@ namespace shadows {
 namespace {
 
 constexpr float tau = glm::two_pi<float>();
-constexpr float character_extent = 1.8f, headway = 2.f;
+constexpr float headway = 2.f;
 constexpr std::array wardrobe{0xe0523eu, 0x2f8fc7u, 0xf2b531u, 0x35a58bu, 0x8a63c9u, 0xf08233u, 0xe86f9du};
 
 // At 64 bytes a matrix, this fits the smallest storage buffer that Vulkan guarantees.
@@ -32,10 +32,9 @@ Crowd::Crowd(const rig::Model& model, const Options& options, Stage& stage)
     rig::require(elements * options.count <= max_elements, "allows --count ", max_elements / elements,
                  " at most: the limit is ", max_elements, " joints and primitives in all");
 
-    survey_ = rig::survey(model, clip());
-    const glm::vec3 size = survey_.bounds.size();
-    const float fit = character_extent / std::max({size.x, size.y, size.z});
-    if (std::isfinite(fit)) scale_ = fit;
+    survey_ = rig::survey(model, {model, clip()});
+    travel_ = rig::find_travel(model, clip());
+    scale_ = rig::fit_scale(model);
 
     characters_.resize(options.count);
     for (Character& character : characters_) character.rigid_parts.resize(rigid_parts_.size());
@@ -110,7 +109,7 @@ Trs Crowd::place_of(const Character& character) const {
         const float angle =
             character.angle + direction * static_cast<float>(std::fmod(metres_walked_ / radius, tau));
         const float stride_heading =
-            survey_.velocity == glm::vec2(0) ? 0 : std::atan2(survey_.velocity.x, survey_.velocity.y);
+            travel_.velocity == glm::vec2(0) ? 0 : std::atan2(travel_.velocity.x, travel_.velocity.y);
         place.position = yaw(angle) * glm::vec3(0, 0, radius);
         place.rotation = yaw(angle + direction * tau / 4 - stride_heading);
     }
@@ -122,10 +121,10 @@ Trs Crowd::place_of(const Character& character) const {
 void Crowd::animate(float seconds, Stats& stats) {
     const rig::Clip& playing = clip();
     const bool running = !paused && !frozen_time_ && playing.duration > 0;
-    const bool walking = running && path_count_ > 0 && survey_.velocity != glm::vec2(0);
+    const bool walking = running && path_count_ > 0 && travel_.velocity != glm::vec2(0);
     const bool posing = running || !posed_;
     if (running) clock_ += seconds;
-    if (walking) metres_walked_ += seconds * glm::length(survey_.velocity) * scale_;
+    if (walking) metres_walked_ += seconds * glm::length(travel_.velocity) * scale_;
     posed_ = true;
 
     for (std::size_t i = 0; posing && i < characters_.size(); ++i) {
@@ -167,7 +166,8 @@ std::size_t Crowd::upload_palettes(std::size_t channel, std::span<glm::mat3x4> p
 
 void Crowd::next_clip() {
     clip_ = (clip_ + 1) % (model_.clips.size() + 1);
-    survey_ = rig::survey(model_, clip());
+    survey_ = rig::survey(model_, {model_, clip()});
+    travel_ = rig::find_travel(model_, clip());
     build_puppets();
 }
 

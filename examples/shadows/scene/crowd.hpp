@@ -65,6 +65,7 @@ private:
     std::size_t clip_;
     std::vector<std::uint32_t> animated_;
     rig::Survey survey_;
+    rig::Travel travel_;
     float scale_ = 1;
     int path_count_ = 0;
     double clock_ = 0, metres_walked_ = 0;

@@ -1,25 +1,30 @@
 #include "rig/clip.hpp"
 
-#include <algorithm>
+#include <iomanip>
 #include <set>
+
+#include "rig/text.hpp"
 
 namespace rig {
 namespace {
 
 glm::quat to_quat(const glm::vec4& xyzw) { return {xyzw.w, glm::vec3(xyzw)}; }
 
-glm::vec4 value_at(const Track& track, float time) {
+glm::vec4 value_at(const Track& track, float time, Approach approach) {
     const std::vector<float>& times = track.times;
     const bool cubic = track.interpolation == Interpolation::cubic;
     const auto key = [&](std::size_t i) { return track.values[cubic ? 3 * i + 1 : i]; };
 
-    const auto next =
-        static_cast<std::size_t>(std::upper_bound(times.begin(), times.end(), time) - times.begin());
+    const auto later = approach == Approach::from_after ? std::ranges::upper_bound(times, time)
+                                                        : std::ranges::lower_bound(times, time);
+    const auto next = static_cast<std::size_t>(later - times.begin());
     if (next == 0) return key(0);
     const glm::vec4 from = key(next - 1);
-    if (next == times.size() || track.interpolation == Interpolation::step) return from;
+    if (next == times.size() || time == times[next - 1] || track.interpolation == Interpolation::step)
+        return from;
 
     const glm::vec4 to = key(next);
+    if (time == times[next]) return to;
     const float span = times[next] - times[next - 1];
     const float t = (time - times[next - 1]) / span;
     if (cubic) {
@@ -32,9 +37,6 @@ glm::vec4 value_at(const Track& track, float time) {
     return {turn.x, turn.y, turn.z, turn.w};
 }
 
-// A cubic curve may pass through the zero quaternion, which glm::normalize turns into the identity.
-glm::quat unit_rotation(const glm::vec4& xyzw) { return glm::normalize(to_quat(xyzw)); }
-
 }  // namespace
 
 std::vector<std::uint32_t> animated_joints(const Clip& clip) {
@@ -43,28 +45,44 @@ std::vector<std::uint32_t> animated_joints(const Clip& clip) {
     return {joints.begin(), joints.end()};
 }
 
-void sample(const Clip& clip, float time, std::span<Trs> locals) {
-    for (const Track& track : clip.tracks) {
-        const glm::vec4 value = value_at(track, time);
-        Trs& local = locals[track.joint];
-        switch (track.property) {
-        case Property::position: local.position = value; break;
-        case Property::rotation: local.rotation = unit_rotation(value); break;
-        case Property::scale: local.scale = value; break;
-        }
+void Track::apply(float time, std::span<Trs> locals, Approach approach) const {
+    const glm::vec4 value = value_at(*this, time, approach);
+    switch (property) {
+    case Property::position: locals[joint].position = value; break;
+    // A cubic curve may pass through the zero quaternion, which glm::normalize turns into the identity.
+    case Property::rotation: locals[joint].rotation = glm::normalize(to_quat(value)); break;
+    case Property::scale: locals[joint].scale = value; break;
     }
 }
 
-void sample(const Clip& clip, float time, std::span<Node> joints) {
-    for (const Track& track : clip.tracks) {
-        const glm::vec4 value = value_at(track, time);
-        Node& joint = joints[track.joint];
-        switch (track.property) {
-        case Property::position: joint.set_local_position(value); break;
-        case Property::rotation: joint.set_local_rotation(unit_rotation(value)); break;
-        case Property::scale: joint.set_local_scale(value); break;
-        }
+void sample(const Clip& clip, float time, std::span<Trs> locals) {
+    for (const Track& track : clip.tracks) track.apply(time, locals);
+}
+
+std::string list_clips(std::span<const Clip> clips) {
+    std::string list;
+    for (std::size_t i = 0; i < clips.size(); ++i)
+        list += concat(i > 0 ? ", " : "", i, ' ', std::quoted(clips[i].name));
+    return list;
+}
+
+std::optional<std::size_t> find_clip(std::span<const Clip> clips, const std::string& wanted) {
+    if (wanted == rest_pose.name) return std::nullopt;
+    std::optional<std::size_t> exact;
+    std::vector<std::size_t> alike;
+    std::string choices;
+    for (std::size_t i = 0; i < clips.size(); ++i) {
+        if (wanted == std::to_string(i)) return i;
+        if (!exact && wanted == clips[i].name) exact = i;
+        if (!lower_case('|' + clips[i].name).ends_with(lower_case('|' + wanted))) continue;
+        choices += concat(alike.empty() ? "" : " or ", i, ' ', std::quoted(clips[i].name));
+        alike.push_back(i);
     }
+    if (exact) return exact;
+    require(!alike.empty(), "has no clip ", std::quoted(wanted), "; choose from: ", list_clips(clips),
+            clips.empty() ? "" : ", ", "none");
+    require(alike.size() == 1, "has several clips like ", std::quoted(wanted), "; choose ", choices);
+    return alike[0];
 }
 
 }  // namespace rig

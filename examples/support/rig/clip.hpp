@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ using Trs = sloth::Trs<float>;
 
 enum class Property { position, rotation, scale };
 enum class Interpolation { step, linear, cubic };
+enum class Approach { from_before, from_after };  ///< They differ at a key where a track jumps.
 
 /// One property of one joint over time, as in a glTF channel.
 struct Track {
@@ -23,12 +25,16 @@ struct Track {
     Interpolation interpolation = Interpolation::linear;
     std::vector<float> times;       ///< Never empty, never falling.
     std::vector<glm::vec4> values;  ///< xyz or xyzw. A cubic key has three: in-tangent, value, out-tangent.
+
+    /// Writes its value into `locals`, one per joint. It holds its first and last value beyond its ends.
+    void apply(float time, std::span<Trs> locals, Approach approach = Approach::from_after) const;
 };
 
 struct Clip {
     std::string name;
     float duration = 0;
     std::vector<Track> tracks;
+    std::optional<float> pace = {};  ///< The speed along +Z that it was made for, where that is known.
 };
 
 /// The clip that animates nothing.
@@ -38,14 +44,17 @@ inline float clamp_time(const Clip& clip, double time) {
     return static_cast<float>(std::clamp<double>(time, 0, clip.duration));
 }
 
-/// The joints that `clip` has a track for, each once.
-std::vector<std::uint32_t> animated_joints(const Clip& clip);
-
-/// Writes the properties that `clip` animates into `locals`, one per joint, and leaves the others.
-/// Each track holds its first and last value beyond its ends.
+/// Applies each track of `clip`, and leaves the rest of `locals`. A `Sampler` is faster for many samples.
 void sample(const Clip& clip, float time, std::span<Trs> locals);
 
-/// The same into nodes, with one setter call per track.
-void sample(const Clip& clip, float time, std::span<Node> joints);
+/// The clips as a user may name them: 0 "Walk", 1 "Run".
+std::string list_clips(std::span<const Clip> clips);
+
+/// The clip with the index or the name `wanted`; nothing for "none". Failing those, letter case and Blender's
+/// "Armature|" prefix do not count. Throws, with the choices, unless that leaves exactly one.
+std::optional<std::size_t> find_clip(std::span<const Clip> clips, const std::string& wanted);
+
+/// The joints that `clip` has a track for, each once.
+std::vector<std::uint32_t> animated_joints(const Clip& clip);
 
 }  // namespace rig

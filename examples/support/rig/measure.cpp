@@ -1,62 +1,34 @@
 #include "rig/measure.hpp"
 
-#include "rig/puppet.hpp"
+#include <cmath>
+
+#include <sloth/pose.hpp>
+
 #include "rig/text.hpp"
 
 namespace rig {
 namespace {
 
-glm::vec3 place_of(const Model& model, const Part& part, const Vertex& vertex,
-                   std::span<const glm::mat4> matrices) {
-    return vertex_matrix(model, part, vertex, matrices) * glm::vec4(vertex.position, 1);
-}
-
-template <class Visitor>
-void for_each_vertex(const Model& model, const Part& part, const Visitor& visit) {
-    for (const Primitive& primitive : part.primitives) {
-        for (std::uint32_t i = 0; i < primitive.vertex_count; ++i)
-            visit(model.geometry.vertices[primitive.first_vertex + i]);
-    }
-}
-
-// The lowest vertex at one moment, leaving out props, which swing through the ground.
-struct Contact {
-    float height = std::numeric_limits<float>::max();
-    glm::vec3 velocity{0};
-};
-
-Contact find_contact(const Model& model, const Clip& clip, float time, Bounds& bounds) {
-    constexpr float instant = 0.005f;
-    const auto now = model_matrices(model, clip, time, Mode::packed);
-    const auto next = model_matrices(model, clip, time + instant, Mode::packed);
-    Contact contact;
-    for (const Part& part : model.parts) {
-        for_each_vertex(model, part, [&](const Vertex& vertex) {
-            const glm::vec3 place = place_of(model, part, vertex, now);
-            bounds.add(place);
-            if (!part.prop && place.y < contact.height)
-                contact = {place.y, (place_of(model, part, vertex, next) - place) / instant};
-        });
-    }
-    return contact;
-}
-
-float median_velocity(std::span<Contact> contacts, int axis) {
-    std::ranges::sort(contacts, {}, [&](const Contact& contact) { return contact.velocity[axis]; });
-    return contacts[contacts.size() / 2].velocity[axis];
+std::vector<glm::mat4> matrices_of(const Model& model, std::span<const Trs> locals) {
+    sloth::Pose<float> pose(make_skeleton(model));
+    const sloth::Status status = pose.set_locals(locals);
+    require(status == sloth::Status::ok, to_string(status));
+    return {pose.model_matrices().begin(), pose.model_matrices().end()};
 }
 
 }  // namespace
 
-void Bounds::add(glm::vec3 point) {
-    require(std::isfinite(glm::dot(point, point)), "its transforms put a vertex too far away for a float");
-    min = glm::min(min, point);
-    max = glm::max(max, point);
+sloth::Skeleton<float> make_skeleton(const Model& model) {
+    sloth::Skeleton<float> skeleton;
+    const sloth::Status status = skeleton.assign(model.parents, model.inverse_binds);
+    require(status == sloth::Status::ok, to_string(status));
+    return skeleton;
 }
 
-void Bounds::add(const Bounds& other) {
-    min = glm::min(min, other.min);
-    max = glm::max(max, other.max);
+std::vector<glm::mat4> model_matrices(const Model& model, const Clip& clip, float time) {
+    std::vector<Trs> locals = model.rest;
+    sample(clip, time, locals);
+    return matrices_of(model, locals);
 }
 
 glm::mat4 vertex_matrix(const Model& model, const Part& part, const Vertex& vertex,
@@ -70,32 +42,54 @@ glm::mat4 vertex_matrix(const Model& model, const Part& part, const Vertex& vert
     return sum;
 }
 
+void for_each_place(const Model& model, const Part& part, std::span<const glm::mat4> matrices,
+                    std::size_t stride, const std::function<void(glm::vec3)>& visit) {
+    for (const Primitive& primitive : part.primitives) {
+        for (std::size_t i = 0; i < primitive.vertex_count; i += stride) {
+            const Vertex& vertex = model.geometry.vertices[primitive.first_vertex + i];
+            const glm::vec3 place(vertex_matrix(model, part, vertex, matrices) *
+                                  glm::vec4(vertex.position, 1));
+            require(std::isfinite(glm::dot(place, place)),
+                    "its transforms put a vertex too far away for a float");
+            visit(place);
+        }
+    }
+}
+
 Bounds part_bounds(const Model& model, const Part& part, std::span<const glm::mat4> matrices) {
     Bounds bounds;
-    for_each_vertex(model, part,
-                    [&](const Vertex& vertex) { bounds.add(place_of(model, part, vertex, matrices)); });
+    for_each_place(model, part, matrices, 1, [&](glm::vec3 place) { bounds.add({place, place}); });
     return bounds;
 }
 
-Survey survey(const Model& model, const Clip& clip) {
-    const int steps = clip.duration > 0 ? 24 : 0;
-    Survey result;
-    std::vector<Contact> contacts;
-    for (int step = 0; step <= steps; ++step) {
-        contacts.push_back(
-            find_contact(model, clip, clip.duration * static_cast<float>(step) / 24, result.bounds));
-    }
-    result.floor = result.bounds.min.y;
-    if (std::ranges::none_of(model.parts, &Part::skinned)) return result;
+float fit_scale(const Model& model) {
+    const std::vector<glm::mat4> matrices = matrices_of(model, model.rest);
+    Bounds bounds;
+    for (const Part& part : model.parts) bounds.add(part_bounds(model, part, matrices));
+    const glm::vec3 size = bounds.size();
+    const float scale = character_size / std::max({size.x, size.y, size.z});
+    return std::isnormal(scale) ? scale : 1;
+}
 
+Survey survey(const Model& model, const Sampler& sampler) {
+    const float duration = sampler.clip().duration;
+    Survey result;
+    std::vector<float> lowest;
+    std::vector<Trs> locals(model.rest.size());
+    for (std::size_t step = 0, cursor = 0; step <= (duration > 0 ? 24u : 0u); ++step) {
+        sampler.sample(duration * static_cast<float>(step) / 24, cursor, locals);
+        const std::vector<glm::mat4> matrices = matrices_of(model, locals);
+        Bounds body;  // Without the props, which swing through the ground.
+        for (const Part& part : model.parts)
+            (part.prop ? result.bounds : body).add(part_bounds(model, part, matrices));
+        result.bounds.add(body);
+        lowest.push_back(body.min.y);
+    }
     // A runner is in the air much of the time, and a toe may dip for a moment; the lower quartile sees
     // neither.
-    std::ranges::sort(contacts, {}, &Contact::height);
-    result.floor = contacts[contacts.size() / 4].height;
-    const std::span<Contact> planted(contacts.data(), (contacts.size() + 1) / 2);
-    const glm::vec2 velocity = -glm::vec2(median_velocity(planted, 0), median_velocity(planted, 2));
-    const float pace = glm::length(velocity) / result.bounds.size().y;
-    if (pace > 0.1f && pace < 20) result.velocity = velocity;
+    std::ranges::sort(lowest);
+    const bool skinned = std::ranges::any_of(model.parts, &Part::skinned);
+    result.floor = skinned ? lowest[lowest.size() / 4] : result.bounds.min.y;
     return result;
 }
 

@@ -8,10 +8,8 @@
 namespace rig {
 
 std::string pose_json(const Model& model, const std::string& name, std::optional<std::size_t> clip,
-                      double time, Mode mode) {
+                      double time, std::span<const glm::mat4> matrices) {
     using nlohmann::json;
-    const Clip& played = clip ? model.clips[*clip] : rest_pose;
-    const std::vector<glm::mat4> matrices = model_matrices(model, played, clamp_time(played, time), mode);
     json pose{{"model", name},
               {"clip", clip ? json(*clip) : json()},
               {"time", time},

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "rig/puppet.hpp"
+#include "rig/model.hpp"
 
 namespace rig {
 
@@ -10,6 +10,6 @@ namespace rig {
 /// matrix of each node of the scene, by its number) and "bounds" (of the skinned vertices; null if there are
 /// none).
 std::string pose_json(const Model& model, const std::string& name, std::optional<std::size_t> clip,
-                      double time, Mode mode);
+                      double time, std::span<const glm::mat4> matrices);
 
 }  // namespace rig

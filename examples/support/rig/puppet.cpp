@@ -1,15 +1,8 @@
 #include "rig/puppet.hpp"
 
-#include "rig/text.hpp"
+#include "rig/measure.hpp"
 
 namespace rig {
-
-sloth::Skeleton<float> make_skeleton(const Model& model) {
-    sloth::Skeleton<float> skeleton;
-    const sloth::Status status = skeleton.assign(model.parents, model.inverse_binds);
-    require(status == sloth::Status::ok, to_string(status));
-    return skeleton;
-}
 
 Puppet::Puppet(const Model& model, const sloth::Skeleton<float>& skeleton, Mode mode, Node& root)
     : mode_(mode), root_(root) {
@@ -53,7 +46,8 @@ Node& Puppet::anchor(std::uint32_t joint) {
 
 std::vector<glm::mat4> model_matrices(const Model& model, const Clip& clip, float time, Mode mode) {
     std::vector<Trs> locals = model.rest;
-    sample(clip, time, locals);
+    std::size_t cursor = 0;
+    Sampler(model, clip).sample(time, cursor, locals);
     Node root;
     Puppet puppet(model, make_skeleton(model), mode, root);
     puppet.set_pose(locals, animated_joints(clip));

@@ -17,9 +17,6 @@ constexpr const char* to_string(Mode mode) {
     return std::array{"eager", "lazy", "packed"}[static_cast<std::size_t>(mode)];
 }
 
-/// The skeleton that all packed puppets of `model` share.
-sloth::Skeleton<float> make_skeleton(const Model& model);
-
 /// One character's joints under `root`, which must outlive it. It starts in the rest pose.
 class Puppet {
 public:

@@ -36,10 +36,10 @@ inline std::string printable(std::string text) {
     return text;
 }
 
-/// Whether `word`, given in lower case, occurs in `text` in any letter case.
-inline bool mentions(std::string_view text, std::string_view word) {
-    const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == b; };
-    return std::search(text.begin(), text.end(), word.begin(), word.end(), same) != text.end();
+/// `text` with its ASCII letters in lower case.
+inline std::string lower_case(std::string text) {
+    for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return text;
 }
 
 }  // namespace rig

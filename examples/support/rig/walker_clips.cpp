@@ -147,7 +147,9 @@ Clip bake(const char* name, float duration, void (*strike)(Locals&, const Joints
 }  // namespace
 
 std::vector<Clip> make_clips(const Joints& joints, const std::vector<Trs>& rest) {
-    return {bake("walk", 1.1f, walk, joints, rest), bake("wave", 1.2f, greet, joints, rest)};
+    Clip walking = bake("walk", 1.1f, walk, joints, rest);
+    walking.pace = stride / walking.duration;
+    return {walking, bake("wave", 1.2f, greet, joints, rest)};
 }
 
 }  // namespace rig::walker

@@ -15,6 +15,7 @@ inline constexpr std::size_t vertices = 10'000'000;  ///< Likewise.
 inline constexpr std::size_t numbers = 250'000'000;  ///< Read from all accessors together.
 inline constexpr std::size_t textures = 1'000;
 inline constexpr std::size_t texels = std::size_t{1} << 28;
+inline constexpr std::size_t baked_locals = 1 << 20;  ///< In a `Sampler`, which past this only gets slower.
 inline constexpr double magnitude = 1e9;  ///< Keeps the square of a cubic sample finite in a float.
 
 }  // namespace rig::limits

@@ -97,7 +97,7 @@ void Reader::read_scene() {
         const tinygltf::Node& source = at(document_.nodes, node);
         model_.scene.push_back(static_cast<std::uint32_t>(node));
         if (source.mesh >= 0) read_part(model_.scene.back(), in_hand);
-        const bool holds = in_hand || mentions(source.name, "hand");
+        const bool holds = in_hand || lower_case(source.name).find("hand") != std::string::npos;
         for (const int child : source.children) queue.emplace_back(child, holds);
     }
 }

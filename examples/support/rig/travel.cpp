@@ -1,0 +1,114 @@
+#include "rig/travel.hpp"
+
+#include <cmath>
+
+#include "rig/measure.hpp"
+#include "rig/text.hpp"
+
+namespace rig {
+namespace {
+
+constexpr float walking_speed = 1.2f, running_speed = 3;  // Metres a second.
+
+glm::quat yaw(float angle) { return glm::angleAxis(angle, glm::vec3(0, 1, 0)); }
+
+// A few hundred points spread over the character. Exporters put root motion on any node from the top down to
+// the hips, or on several, and these show the sum.
+struct Figure {
+    glm::vec3 centre{0};            // On the ground.
+    std::vector<glm::vec3> points;  // From the centre.
+
+    Figure(const Model& model, const Clip& clip, float time) {
+        const std::vector<glm::mat4> matrices = model_matrices(model, clip, time);
+        const bool skinned = std::ranges::any_of(model.parts, &Part::skinned);
+        for (const Part& part : model.parts) {
+            if (part.skinned != skinned) continue;
+            for_each_place(model, part, matrices, 1 + model.geometry.vertices.size() / 500,
+                           [&](glm::vec3 place) { points.push_back(place); });
+        }
+        for (const glm::vec3 point : points)
+            centre += glm::vec3(point.x, 0, point.z) / static_cast<float>(points.size());
+        for (glm::vec3& point : points) point -= centre;
+    }
+
+    // The turn about Y that brings `first` closest to this figure.
+    float heading(const Figure& first) const {
+        float sine = 0, cosine = 0;
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            sine += glm::cross(first.points[i], points[i]).y;
+            cosine += first.points[i].x * points[i].x + first.points[i].z * points[i].z;
+        }
+        return std::atan2(sine, cosine);
+    }
+};
+
+// The way made along the steady arc.
+glm::vec3 chord(const Travel& travel, float time) {
+    const float half = travel.turn_rate * time / 2, shortening = half == 0 ? 1 : std::sin(half) / half;
+    return yaw(half) * glm::vec3(travel.velocity.x, 0, travel.velocity.y) * time * shortening;
+}
+
+std::optional<Travel> root_motion(const Model& model, const Clip& clip, float size) {
+    constexpr float steps = 48;
+    const Figure first(model, clip, 0);
+    Figure last = first;
+    float turned = 0;
+    std::vector<glm::vec3> strides;
+    for (int step = 1; step <= static_cast<int>(steps); ++step) {
+        const Figure next(model, clip, clip.duration * (static_cast<float>(step) / steps));
+        turned += std::remainder(next.heading(first) - turned, glm::two_pi<float>());
+        strides.push_back(next.centre - last.centre);
+        last = next;
+    }
+    glm::vec3 way(0);
+    for (std::size_t i = 0; i < strides.size(); ++i)
+        way += yaw(-turned * (static_cast<float>(i) + 0.5f) / steps) * strides[i];
+    float change = 0;
+    for (std::size_t i = 0; i < first.points.size(); ++i)
+        change = std::max(change, glm::distance(yaw(turned) * first.points[i], last.points[i]));
+
+    // A shuffle goes too short a way, a spin turns too tightly, and a fall ends in another pose.
+    const float length = glm::length(way);
+    const bool goes = length > 0.1f * size && length > 0.25f * size * std::abs(turned) && length > 4 * change;
+    if (!goes) return std::nullopt;
+    Travel travel{glm::vec2(way.x, way.z) / clip.duration, true, turned / clip.duration, first.centre};
+    travel.drift = (last.centre - first.centre - chord(travel, clip.duration)) / clip.duration;
+    return travel;
+}
+
+// "FastRun_02" gives " fast run    ", so that a search for " run " passes over "Drunk" and "Rune".
+std::string words_of(const std::string& name) {
+    std::string words = " ";
+    unsigned char previous = 0;
+    for (const char byte : name) {
+        const auto c = static_cast<unsigned char>(byte);
+        if (std::isupper(c) && std::islower(previous)) words += ' ';
+        words += std::isalpha(c) ? byte : ' ';
+        previous = c;
+    }
+    return lower_case(words) + ' ';
+}
+
+}  // namespace
+
+void Travel::take_out(float time, Trs& root) const {
+    const glm::quat back = yaw(-turn_rate * time);
+    root.position = start + back * (root.position - start - chord(*this, time) - drift * time);
+    root.rotation = back * root.rotation;
+}
+
+Travel find_travel(const Model& model, const Clip& clip) {
+    if (clip.duration < 1e-3f) return {};
+    if (clip.pace) return {{0, *clip.pace}};
+    const float scale = fit_scale(model);
+    if (const auto travel = root_motion(model, clip, character_size / scale)) return *travel;
+
+    const std::string words = words_of(clip.name);
+    const auto has = [&](auto... word) { return ((words.find(word) != std::string::npos) || ...); };
+    const bool runs = has(" run ", " runn", " runcycle", " jog", " sprint");
+    if (!runs && !has(" walk")) return {};
+    const float direction = has(" back ", " backward") ? -1 : 1;
+    return {{0, direction * (runs ? running_speed : walking_speed) / scale}};
+}
+
+}  // namespace rig
