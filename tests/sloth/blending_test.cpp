@@ -106,7 +106,7 @@ TEST_CASE_TEMPLATE("adding a difference turns the reference into the target", T,
     CHECK(sloth::add_layer(out = reference, Layer{deltas}) == Status::ok);
     for (std::size_t joint = 0; joint < out.size(); ++joint) {
         CHECK(deltas[joint] == sloth::difference(reference[joint], target[joint]));
-        for (int axis = 0; axis < 3; ++axis)
+        for (glm::length_t axis = 0; axis < 3; ++axis)
             if (reference[joint].scale[axis] == 0) target[joint].scale[axis] = 0;
         CHECK(apart(out[joint], target[joint]) < limit<T>);
     }

@@ -2,7 +2,12 @@
 
 // The blending kernels, and their instances for each compiler target.
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <span>
+#include <type_traits>
+#include <utility>
 
 #include "../pose/trs_layout.hpp"
 #include "../simd/dispatch.hpp"
@@ -30,8 +35,6 @@ struct BlendKernels {
 
 }  // namespace sloth::detail
 
-#define SLOTH_DETAIL_KERNELS "../blending/lanes.inl"
-#include "../simd/each_target.inl"
 #define SLOTH_DETAIL_KERNELS "../blending/kernels.inl"
 #include "../simd/each_target.inl"
 

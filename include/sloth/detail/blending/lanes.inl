@@ -4,9 +4,22 @@
 /// rotation.
 template <class V>
 struct Four {
+    static constexpr std::size_t width = std::size_t{4} * V::quads;
     V x, y, z, w;
 
     SLOTH_DETAIL_INLINE static Four splat(V v) noexcept { return {v, v, v, v}; }
+
+    template <class T>
+    SLOTH_DETAIL_INLINE static Four load(const T* from) noexcept {
+        return {V::load(from), V::load(from + width), V::load(from + 2 * width), V::load(from + 3 * width)};
+    }
+    template <class T>
+    SLOTH_DETAIL_INLINE void store(T* to) const noexcept {
+        x.store(to);
+        y.store(to + width);
+        z.store(to + 2 * width);
+        w.store(to + 3 * width);
+    }
 
     /// Each joint's lane of `v`, spread over its quad.
     SLOTH_DETAIL_INLINE static Four spread(V v) noexcept {
@@ -24,8 +37,15 @@ struct Four {
     SLOTH_DETAIL_INLINE Four plus(const Four& a, const Four& b) const noexcept {
         return {x.plus(a.x, b.x), y.plus(a.y, b.y), z.plus(a.z, b.z), w.plus(a.w, b.w)};
     }
+    /// `yes` where this is above 0, and `no` elsewhere.
+    SLOTH_DETAIL_INLINE Four if_positive(const Four& yes, const Four& no) const noexcept {
+        const V zero = V::splat(0);
+        return {zero.if_less(x, yes.x, no.x), zero.if_less(y, yes.y, no.y), zero.if_less(z, yes.z, no.z),
+                zero.if_less(w, yes.w, no.w)};
+    }
     SLOTH_DETAIL_INLINE V dot(const Four& b) const noexcept {
-        return (x * b.x).plus(y, b.y) + (z * b.z).plus(w, b.w);
+        // Starting from +0 keeps the sum from being -0, which `flipped_by` would take for negative.
+        return V::splat(0).plus(x, b.x).plus(y, b.y) + (z * b.z).plus(w, b.w);
     }
 };
 
@@ -34,7 +54,7 @@ struct Four {
 template <class V, class T = typename V::value_type>
 struct Group {
     using Layout = TrsLayout<T>;
-    static constexpr std::size_t width = std::size_t{4} * V::quads;
+    static constexpr std::size_t width = Four<V>::width;
     std::size_t first, size = width;
 
     SLOTH_DETAIL_INLINE std::size_t joint(std::size_t place) const noexcept {
@@ -64,11 +84,13 @@ struct Group {
         return Layout::w_first ? Four<V>{q.y, q.z, q.w, q.x} : q;
     }
 
-    SLOTH_DETAIL_INLINE void store(const Four<V>& position, const Four<V>& q, const Four<V>& scale,
-                                   Trs<T>* to) const noexcept {
+    SLOTH_DETAIL_INLINE void store(const Four<V>& position, const Four<V>& scale, Trs<T>* to) const noexcept {
         store(position, to, Layout::position);
         store(scale, to, Layout::last_quad);
-        // Last, since the spare lanes of the other two lie in the rotation.
+    }
+
+    /// Comes last, since what is stored for the other parts reaches into the rotations.
+    SLOTH_DETAIL_INLINE void store_rotations(const Four<V>& q, Trs<T>* to) const noexcept {
         store((Layout::w_first ? Four<V>{q.w, q.x, q.y, q.z} : q).transposed(), to, Layout::rotation);
     }
 
@@ -93,56 +115,42 @@ private:
     }
 };
 
-/// `v`, with its sign reversed where `sign` is negative.
-template <class V>
-SLOTH_DETAIL_INLINE V signed_by(V sign, V v) noexcept {
-    return sign.if_less(V::splat(0), V::splat(0) - v, v);
-}
+/// Every scalar of a whole group as it lies in memory, rotations included. Where all joints have one weight,
+/// this blends their positions and scales in a third of the instructions.
+template <class V, class T, class Indices = std::make_index_sequence<sizeof(Trs<T>) / sizeof(T)>>
+struct Flat;
 
-/// The rotations at unit length. Those of no length, or of no `weight`, stay as they are.
-template <class V>
-SLOTH_DETAIL_INLINE Four<V> normalised(const Four<V>& q, V weight) noexcept {
-    const V one = V::splat(1), square = q.dot(q);
-    return q * Four<V>::splat(one / V::splat(0).if_less(square * weight, square, one).sqrt());
-}
+template <class V, class T, std::size_t... I>
+struct Flat<V, T, std::index_sequence<I...>> {
+    V parts[sizeof...(I)];
 
-/// The product of the rotations, as GLM's a * b.
-template <class V>
-SLOTH_DETAIL_INLINE Four<V> product(const Four<V>& a, const Four<V>& b) noexcept {
-    return {(a.w * b.x).plus(a.x, b.w).plus(a.y, b.z).minus(a.z, b.y),
-            (a.w * b.y).plus(a.y, b.w).plus(a.z, b.x).minus(a.x, b.z),
-            (a.w * b.z).plus(a.z, b.w).plus(a.x, b.y).minus(a.y, b.x),
-            (a.w * b.w).minus(a.x, b.x).minus(a.y, b.y).minus(a.z, b.z)};
-}
+    SLOTH_DETAIL_INLINE Flat(const Trs<T>& first, V weight) noexcept
+        : parts{(V::load(TrsLayout<T>::scalars(first) + I * Group<V>::width) * weight)...} {}
 
-/// Terms N to 1 of the fraction below, whose later terms come to `over` / `under`. Returns its reciprocal.
-template <int N, class V>
-SLOTH_DETAIL_INLINE V continued_fraction(V y, V uuy, V over, V under) noexcept {
-    if constexpr (N == 0) {
-        return under / over;
-    } else {
-        const V next = (over * V::splat(2 * N - 1)).plus(y * V::splat(N * N) - uuy, under);
-        return continued_fraction<N - 1>(y, uuy, next, over);
+    SLOTH_DETAIL_INLINE void add(const Trs<T>& first, V weight) noexcept {
+        ((parts[I] = parts[I].plus(V::load(TrsLayout<T>::scalars(first) + I * Group<V>::width), weight)),
+         ...);
     }
-}
+    SLOTH_DETAIL_INLINE void store(Trs<T>& first) const noexcept {
+        (parts[I].store(TrsLayout<T>::scalars(first) + I * Group<V>::width), ...);
+    }
+};
 
-/// The rotations a share `t` of the short way from `a` to `b`, for t from 0 to 1. Not yet normalised.
-///
-/// Seen from the middle of an arc of 2h, the point at u = 2t - 1 lies over tan(uh) / tan(h) on the chord.
-/// With y = tan(h)^2, that is u / (1 + (1 - u^2) y / (3 + (4 - u^2) y / (5 + ...))), which needs no
-/// trigonometry.
-template <class V>
-SLOTH_DETAIL_INLINE Four<V> along_arc(const Four<V>& a, const Four<V>& b, V t) noexcept {
-    using T = typename V::value_type;
-    // These leave an error of 1e-6 and of a rounding.
-    constexpr int terms = sizeof(T) == sizeof(float) ? 4 : 17;
-    const V one = V::splat(1), dot = a.dot(b), cosine = signed_by(dot, dot);
-    const V y = (one - cosine) / (one + cosine), u = t + t - one;
-    // At y = 1, where it converges slowest, the rest tends to (1 + sqrt 2) / 2 times its first number.
-    const V rest = V::splat(2 * terms + 1).plus(y, V::splat(T(0.207) * (2 * terms + 1)));
-    const V half = V::splat(T(0.5));
-    const V share = half.plus(half * u, continued_fraction<terms>(y, u * u * y, rest, one));
-    // A fused multiply leaves the fraction a rounding away from 1 at the ends.
-    const V exact = V::splat(0).if_less(t.minus(t, t), share, t);
-    return (a * Four<V>::splat(one - exact)).plus(b, Four<V>::splat(signed_by(dot, exact)));
+/// Blends in two passes over a batch of groups, since a processor does not look far enough ahead to overlap
+/// one long chain of operations with the next. `step.turn(group)` gives rotations of any length, and
+/// `step.finish(group, rotations)` stores the joints. Whole groups get a copy of both with constant
+/// addresses.
+template <class V, class Step>
+SLOTH_DETAIL_INLINE void blend_groups(const Step& step, std::size_t joints) noexcept {
+    constexpr std::size_t width = Group<V>::width, batch = 16;
+    std::size_t first = 0;
+    while (joints - first >= width) {
+        const std::size_t groups = (std::min)((joints - first) / width, batch);
+        // Scalars, because g++ copies a struct of wide vectors in halves.
+        alignas(V) typename V::value_type turned[batch][4 * width];
+        for (std::size_t i = 0; i < groups; ++i) step.turn(Group<V>{first + i * width}).store(turned[i]);
+        for (std::size_t i = 0; i < groups; ++i, first += width)
+            step.finish(Group<V>{first}, Four<V>::load(turned[i]));
+    }
+    if (const Group<V> rest{first, joints - first}; rest.size != 0) step.finish(rest, step.turn(rest));
 }

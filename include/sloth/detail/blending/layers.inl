@@ -98,7 +98,7 @@ template <Scalar T>
 Trs<T> difference(const Trs<T>& reference, const std::type_identity_t<Trs<T>>& target) noexcept {
     Trs<T> delta{target.position - reference.position,
                  glm::normalize(glm::conjugate(reference.rotation) * target.rotation)};
-    for (int axis = 0; axis < 3; ++axis) {
+    for (glm::length_t axis = 0; axis < 3; ++axis) {
         const T factor = reference.scale[axis] == 0 ? T(1) : target.scale[axis] / reference.scale[axis];
         if (std::isfinite(factor)) delta.scale[axis] = factor;
     }

@@ -46,6 +46,12 @@ struct Plain {
                 w < b.w ? yes.w : no.w};
     }
 
+    /// Negated in the lanes where `b` has its sign bit set.
+    Plain flipped_by(Plain b) const noexcept {
+        return *this * Plain{std::copysign(T(1), b.x), std::copysign(T(1), b.y), std::copysign(T(1), b.z),
+                             std::copysign(T(1), b.w)};
+    }
+
     Plain operator+(Plain b) const noexcept { return {x + b.x, y + b.y, z + b.z, w + b.w}; }
     Plain operator-(Plain b) const noexcept { return {x - b.x, y - b.y, z - b.z, w - b.w}; }
     Plain operator*(Plain b) const noexcept { return {x * b.x, y * b.y, z * b.z, w * b.w}; }
