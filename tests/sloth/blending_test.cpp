@@ -100,6 +100,23 @@ TEST_CASE_TEMPLATE("a mix is the weighted mean at any size of weight, and skips 
     }
 }
 
+TEST_CASE("many layers mix on the side of the heaviest, with or without a mask") {
+    auto [a, b, c, out, mask] = Clips<float>(139);
+    for (const std::vector<float>& ones : {std::vector<float>(), std::vector<float>(139, 1)}) {
+        CHECK(sloth::mix_layers({{a, 2, ones}, {out = b, 5}, {c, 0}, {c, 3}}, out) == Status::ok);
+        for (std::size_t j = 0; j < a.size(); ++j) {
+            const auto aligned = [side = b[j].rotation](glm::quat q) {
+                return glm::dot(q, side) < 0 ? -q : q;
+            };
+            const Trs mean{0.2F * a[j].position + 0.5F * b[j].position + 0.3F * c[j].position,
+                           glm::normalize(2.0F * aligned(a[j].rotation) + 5.0F * b[j].rotation +
+                                          3.0F * aligned(c[j].rotation)),
+                           0.2F * a[j].scale + 0.5F * b[j].scale + 0.3F * c[j].scale};
+            CHECK(apart(out[j], mean) < 2e-6);
+        }
+    }
+}
+
 TEST_CASE_TEMPLATE("adding a difference turns the reference into the target", T, float, double) {
     auto [reference, target, deltas, out, mask] = Clips<T>(203);
     CHECK(sloth::difference(reference, target, deltas) == Status::ok);
@@ -165,13 +182,15 @@ std::vector<Trs> blended_by(const sloth::detail::BlendKernels<float>& kernels, c
     const std::size_t size = clips.a.size();
     const std::vector<Trs> a = clips.a, b = clips.b;
     const std::vector<float> mask = clips.mask;
-    const Layer<float> layers[] = {{a, 0.4F, mask}, {b, 0.7F, mask}, {clips.c, 0.5F}};
+    const Layer<float> layers[] = {{a, 0.4F, mask}, {b, 0.7F, mask}, {clips.c, 0.5F}, {a, 0.2F}, {b}};
     std::vector<Trs> all;
-    for (std::size_t job = 0; job < 4; ++job) {
+    for (std::size_t job = 0; job < 7; ++job) {
         std::vector<Trs> out = clips.c;
         if (job == 0) kernels.fade(a.data(), {b.data(), 0.9F, mask.data()}, size, out.data());
         if (job == 1) kernels.add({b.data(), 0.9F, mask.data()}, size, out.data());
-        if (job >= 2) kernels.mix(layers, job, size, out.data());
+        if (job == 2) kernels.fade(a.data(), {b.data(), 0.3F}, size, out.data());
+        // Two and three layers, with masks and without.
+        if (job >= 3) kernels.mix(job < 5 ? layers : layers + 2, 2 + job % 2, size, out.data());
         all.insert(all.end(), out.begin(), out.end());
     }
     CHECK(kernels.all_fractions({a.data(), 1, mask.data()}, size));

@@ -29,7 +29,7 @@ struct Fade {
 
     SLOTH_DETAIL_INLINE void finish(Group<V> group, const Four<V>& turned) const noexcept {
         const V weight = weights(group);
-        const Four<V> rotation = normalised(turned, weight);
+        const Four<V> rotation = steady ? normalised(turned, weight) : normalised(turned);
         if (!(steady && to.mask) && group.size == group.width) {
             Flat<V, T> flat(from[group.first], V::splat(1) - weight);
             flat.add(to.locals[group.first], weight);

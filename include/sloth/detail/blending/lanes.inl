@@ -43,9 +43,10 @@ struct Four {
         return {zero.if_less(x, yes.x, no.x), zero.if_less(y, yes.y, no.y), zero.if_less(z, yes.z, no.z),
                 zero.if_less(w, yes.w, no.w)};
     }
-    SLOTH_DETAIL_INLINE V dot(const Four& b) const noexcept {
-        // Starting from +0 keeps the sum from being -0, which `flipped_by` would take for negative.
-        return V::splat(0).plus(x, b.x).plus(y, b.y) + (z * b.z).plus(w, b.w);
+
+    /// Adding `start` also keeps the sum from being -0, which `flipped_by` would take for negative.
+    SLOTH_DETAIL_INLINE V dot(const Four& b, typename V::value_type start = 0) const noexcept {
+        return V::splat(start).plus(x, b.x).plus(y, b.y) + (z * b.z).plus(w, b.w);
     }
 };
 

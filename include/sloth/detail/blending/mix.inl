@@ -30,7 +30,7 @@ struct Mix {
             total = total + weight;
         }
         const Four<V> share = Four<V>::spread(one / zero.if_less(total, total, one));
-        Four<V> rotation = normalised(turned, one);
+        Four<V> rotation = normalised(turned);
         position = position * share;
         scale = scale * share;
         if (!one.all_at_most(total)) {
@@ -93,7 +93,7 @@ struct EvenMix {
 
     SLOTH_DETAIL_INLINE void finish(Group<V> group, const Four<V>& turned) const noexcept {
         if (group.size != group.width) return mix.finish(group, turned);
-        const Four<V> rotation = normalised(turned, V::splat(1));
+        const Four<V> rotation = normalised(turned);
         Flat<V, T> flat(heaviest->locals[group.first], share(*heaviest));
         for (const Layer<T>& layer : mix.layers)
             if (&layer != heaviest && layer.weight != 0) flat.add(layer.locals[group.first], share(layer));

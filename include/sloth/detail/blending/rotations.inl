@@ -1,6 +1,13 @@
 // Quaternion maths on a rotation in each lane. Included once per compiler target.
 
-/// The rotations at unit length. Those of no length, or of no `weight`, stay as they are.
+/// The rotations at unit length, or zero if they have none.
+template <class V>
+SLOTH_DETAIL_INLINE Four<V> normalised(const Four<V>& q) noexcept {
+    constexpr auto tiny = (std::numeric_limits<typename V::value_type>::min)();
+    return q * Four<V>::splat(V::splat(1) / q.dot(q, tiny).sqrt());
+}
+
+/// The same, but those of no `weight` stay as they are.
 template <class V>
 SLOTH_DETAIL_INLINE Four<V> normalised(const Four<V>& q, V weight) noexcept {
     const V one = V::splat(1), square = q.dot(q);
