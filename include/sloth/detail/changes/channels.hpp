@@ -20,8 +20,14 @@ public:
 
     /// Makes room for the slots below `capacity`. Nothing else allocates.
     void grow(std::size_t capacity) {
-        for (Channel& channel : channels_)
-            for (SlotSet* set : {&channel.changed, &channel.released, &channel.seen}) set->grow(capacity);
+        for (Channel& channel : channels_) channel.grow(capacity);
+    }
+
+    /// Keeps the first `count` channels, or adds new ones.
+    void resize(std::size_t count, std::size_t capacity) {
+        Channel added;
+        if (count > size()) added.grow(capacity);
+        channels_.resize(count, added);
     }
 
     void insert_word(std::size_t word, std::uint64_t bits) noexcept {
@@ -65,6 +71,10 @@ public:
 private:
     struct Channel {
         SlotSet changed, released, seen;
+
+        void grow(std::size_t capacity) {
+            for (SlotSet* set : {&changed, &released, &seen}) set->grow(capacity);
+        }
     };
 
     std::vector<Channel> channels_;

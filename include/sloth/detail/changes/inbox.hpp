@@ -12,11 +12,15 @@ struct Inbox {
     /// plain stores; bits would need a locked instruction for every node that moves.
     unsigned char* flags[3] = {};
 
-    void post(std::uint32_t slot) const noexcept {
+    /// True at least for the first post since the flags were last collected.
+    bool post(std::uint32_t slot) const noexcept {
         raise_flag(flags[0][slot]);
         raise_flag(flags[1][slot / 64]);
         // Every thread would fight over the top level's one cache line. Lower down the test would mispredict.
-        if (unsigned char& top = flags[2][slot / 4096]; !is_raised(top)) raise_flag(top);
+        unsigned char& top = flags[2][slot / 4096];
+        if (is_raised(top)) return false;
+        raise_flag(top);
+        return true;
     }
 };
 

@@ -8,10 +8,10 @@ namespace sloth::detail {
 inline bool is_raised(const unsigned char& flag) noexcept {
     return __atomic_load_n(&flag, __ATOMIC_RELAXED) != 0;
 }
-inline void raise_flag(unsigned char& flag) noexcept { __atomic_store_n(&flag, 1, __ATOMIC_RELAXED); }
+inline void raise_flag(unsigned char& flag) noexcept { __atomic_store_n(&flag, 0xFF, __ATOMIC_RELAXED); }
 #else
 inline bool is_raised(const volatile unsigned char& flag) noexcept { return flag != 0; }
-inline void raise_flag(volatile unsigned char& flag) noexcept { flag = 1; }
+inline void raise_flag(volatile unsigned char& flag) noexcept { flag = 0xFF; }
 #endif
 
 }  // namespace sloth::detail

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <vector>
 
+#include "../simd/top_bits.hpp"
 #include "inbox.hpp"
 #include "slot_set.hpp"
 
@@ -39,16 +39,8 @@ public:
 private:
     /// Packs 64 flags into bits, and lowers them.
     std::uint64_t take(std::size_t index, std::size_t group) noexcept {
-        // The product gathers the low bit of each byte in the top byte, the first in memory lowest.
-        constexpr std::uint64_t gather =
-            std::endian::native == std::endian::little ? 0x0102040810204080 : 0x8040201008040201;
         unsigned char* const flags = levels_[index].data() + 64 * group;
-        std::uint64_t bits = 0;
-        for (std::size_t i = 0; i < 64; i += 8) {
-            std::uint64_t eight = 0;
-            std::memcpy(&eight, flags + i, 8);
-            bits |= (eight * gather) >> 56 << i;
-        }
+        const std::uint64_t bits = top_bits(flags);
         std::memset(flags, 0, 64);
         return bits;
     }

@@ -18,7 +18,7 @@ void for_each_bit(std::size_t word, std::uint64_t bits, Visit&& visit) {
 
 /// Calls `undo` if `action` throws. Also compiles without exceptions.
 template <class Action, class Undo>
-void attempt(Action&& action, Undo&& undo) {
+void attempt(Action&& action, Undo undo) {
     struct Guard {
         Undo* on_throw;
         ~Guard() {
@@ -61,6 +61,32 @@ public:
         return present;
     }
 
+    /// Sets each word that may hold a slot to `filter(word, bits)`, which adds none.
+    template <class Filter>
+    void filter_words(Filter&& filter) {
+        for (std::size_t group = 0; group < summary_.size(); ++group) {
+            for_each_bit(group, summary_[group], [&](std::size_t word) {
+                words_[word] = filter(word, words_[word]);
+                if (words_[word] == 0) summary_[group] &= ~bit(word);
+            });
+        }
+    }
+
+    /// Group g holds the slots from 4096 * g.
+    template <class Visit>
+    void for_each_in_group(std::size_t group, Visit&& visit) const {
+        for_each_bit(group, summary_[group],
+                     [&](std::size_t word) { for_each_bit(word, words_[word], visit); });
+    }
+
+    /// The lowest slot of a group of a filtered set, or 0 if it has none.
+    std::uint32_t first_in_group(std::size_t group) const noexcept {
+        if (summary_[group] == 0) return 0;
+        const std::size_t word = 64 * group + static_cast<std::size_t>(std::countr_zero(summary_[group]));
+        return static_cast<std::uint32_t>(64 * word +
+                                          static_cast<std::size_t>(std::countr_zero(words_[word])));
+    }
+
     /// Empties the set, and calls `visit(word, bits)` for what it held.
     template <class Visit>
     void take_words(Visit&& visit) {
@@ -85,10 +111,8 @@ public:
                 }
                 visit(std::span<const std::uint32_t>(batch, count));
             }
-            for_each_bit(group, summary_[group], [&](std::size_t word) {
-                if (words_[word] == 0) summary_[group] &= ~bit(word);
-            });
         }
+        filter_words([](std::size_t, std::uint64_t bits) { return bits; });
     }
 
     /// Removes each slot and then visits it. One whose visit throws is put back.

@@ -49,6 +49,8 @@ public:
     Inherit inherit() const noexcept { return static_cast<Inherit>(get(inherit_bits, 5)); }
     bool is_sheared() const noexcept { return get(shear_bit, 7) != 0; }
 
+    bool has_rare_parts() const noexcept { return get(unit_bits | shear_bit, 0) != 0; }
+
     /// Whether the world matrix is more than parent * T * R * S.
     bool is_unusual() const noexcept { return get(inherit_bits | shear_bit, 0) != 0; }
 

@@ -62,8 +62,8 @@ inline auto Transform<T, Axes>::world_position() const noexcept -> vec3 {
 }
 
 template <Scalar T, AxisConvention Axes>
-template <detail::CopyStorage<Transform<T, Axes>> Storage>
-auto Transform<T, Axes>::clone_subtree(Storage&& copy_of) const -> Transform& {
+template <class Storage>
+auto Transform<T, Axes>::clone_into(Storage& copy_of) const -> Transform& {
     const auto clone = [&](View original, View parent) {
         Transform& copy = copy_of(original.template as<const Transform&>());
         SLOTH_ASSERT(!copy.parent_ && !copy.first_child_,

@@ -41,6 +41,17 @@ struct Access {
         return static_cast<Transform<T, Axes>&>(from);
     }
 
+    /// The view of a `NodeRef`, which is of none if its id is stale.
+    template <Scalar T, AxisConvention Axes>
+    static auto view(const ConstNodeRef<T, Axes>& from) noexcept {
+        return from.self();
+    }
+
+    template <Scalar T, AxisConvention Axes>
+    static auto& arrays(const Hierarchy<T, Axes>& from) noexcept {
+        return from.data_;
+    }
+
     /// What a `LocalState` holds.
     template <class State>
     static auto& local(State& state) noexcept {
