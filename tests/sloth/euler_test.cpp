@@ -22,7 +22,7 @@ dmat3 product_as_written(const dvec3& degrees, EulerOrder order) {
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("law 6: angles read back as typed, and mean the product as written", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("angles as typed: they read back, and mean the product as written", N, EACH_NODE) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         const EulerOrder order = euler_orders[forest.random.below(6)],
                          other = euler_orders[forest.random.below(6)];

@@ -34,7 +34,8 @@ struct Armed {
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("law 1: a socket behaves as a node under joints that are nodes", N, Node, BlenderDouble) {
+TEST_CASE_TEMPLATE("never stale: a socket behaves as a node under joints that are nodes", N, Node,
+                   BlenderDouble) {
     using T = typename N::value_type;
     for (std::uint32_t seed = 0; seed < 60; ++seed) {
         CAPTURE(seed);

@@ -2,7 +2,7 @@
 
 using namespace test;
 
-TEST_CASE_TEMPLATE("law 1: no setter leaves a stale matrix behind", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("never stale: no setter leaves a stale matrix behind", N, EACH_NODE) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto& random = forest.random;
         for (const N& each : forest.nodes) each.resolve_subtree();
@@ -28,7 +28,8 @@ TEST_CASE_TEMPLATE("law 1: no setter leaves a stale matrix behind", N, EACH_NODE
     });
 }
 
-TEST_CASE_TEMPLATE("law 2: a read computes the dirty ancestors once, and nothing else", N, Node, LeftDouble) {
+TEST_CASE_TEMPLATE("minimal work: a read computes the dirty ancestors once, and nothing else", N, Node,
+                   LeftDouble) {
     for (std::uint32_t seed = 0; seed < 30; ++seed) {
         Forest<N> forest(seed, 30);
         std::vector<bool> dirty(30, true);
@@ -59,7 +60,7 @@ TEST_CASE_TEMPLATE("law 2: a read computes the dirty ancestors once, and nothing
     }
 }
 
-TEST_CASE("law 2: marking stops at a dirty node") {
+TEST_CASE("minimal work: marking stops at a dirty node") {
     // The library never leaves a clean node under a dirty one. Here one shows how far marking goes.
     Node nodes[3];
     chain(nodes);
@@ -70,7 +71,7 @@ TEST_CASE("law 2: marking stops at a dirty node") {
     CHECK(!nodes[2].is_dirty());
 }
 
-TEST_CASE("law 2: local reads and writes compute nothing") {
+TEST_CASE("minimal work: local reads and writes compute nothing") {
     Node nodes[2];
     chain(nodes);
     const Work done = work_of([&] {

@@ -1,4 +1,4 @@
-// Law 8: the node is a value that lives in the user's object.
+// The node is a plain value that lives in the user's object.
 
 #include "support/random.hpp"
 
@@ -14,7 +14,7 @@ static_assert(!std::is_copy_constructible_v<Node> && !std::is_copy_assignable_v<
               !std::is_polymorphic_v<Node>);
 static_assert(std::is_nothrow_move_constructible_v<Node> && std::is_nothrow_move_assignable_v<Node>);
 
-TEST_CASE_TEMPLATE("law 8: nothing that nodes do allocates", N, Node, BlenderDouble) {
+TEST_CASE_TEMPLATE("a plain value: nothing that nodes do allocates", N, Node, BlenderDouble) {
     CHECK(work_of([] { Forest<N> allocates(1); }).allocations > 0);
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         sloth::ChangeTracker<N> tracker(2);

@@ -1,4 +1,4 @@
-// Law 7: refusals, singular nodes and values that are not finite.
+// Refusals, singular nodes and values that are not finite.
 
 #include "support/random.hpp"
 
@@ -9,7 +9,7 @@
 
 using namespace test;
 
-TEST_CASE_TEMPLATE("law 7: a refusal names its cause and changes nothing", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("a refusal changes nothing, and names its cause", N, EACH_NODE) {
     using T = typename N::value_type;
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         const auto good = forest.random.tame_trs();
@@ -57,7 +57,7 @@ TEST_CASE_TEMPLATE("law 7: a refusal names its cause and changes nothing", N, EA
     });
 }
 
-TEST_CASE_TEMPLATE("law 7: a zero scale gives no NaN, zero inverses and cofactors", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("a zero scale gives no NaN, zero inverses and cofactors", N, EACH_NODE) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto scale = forest.random.stretch();
         for (int i = 0; i < 2; ++i) scale[static_cast<int>(forest.random.below(3))] = 0;

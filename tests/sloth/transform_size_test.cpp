@@ -1,4 +1,4 @@
-// Law 9: no recursion and no size limit. An operation that is quadratic here would take hours, and so fail
+// No size limit. An operation that is quadratic here would take hours, and so fail
 // too.
 
 #include "support/checks.hpp"
@@ -45,7 +45,7 @@ std::vector<Node> clone_of(const Node& root) {
 
 TEST_SUITE_BEGIN("million");
 
-TEST_CASE("law 9: a chain of a million is built, read, moved, cloned and destroyed") {
+TEST_CASE("no size limit: a chain of a million is built, read, moved, cloned and destroyed") {
     on_small_stack([] {
         std::vector<Node> nodes = unit_steps();
         chain(nodes);
@@ -68,7 +68,7 @@ TEST_CASE("law 9: a chain of a million is built, read, moved, cloned and destroy
     });
 }
 
-TEST_CASE("law 9: a chain is built from its tip, where the subtree is large and the parent shallow") {
+TEST_CASE("no size limit: a chain is built from its tip, where the subtree is large and the parent shallow") {
     on_small_stack([] {
         std::vector<Node> nodes = unit_steps();
         for (std::size_t i = 1; i < million; ++i) nodes[i].add_child(nodes[i - 1]);
@@ -78,7 +78,7 @@ TEST_CASE("law 9: a chain is built from its tip, where the subtree is large and 
     });
 }
 
-TEST_CASE("law 9: a parent has a million children") {
+TEST_CASE("no size limit: a parent has a million children") {
     on_small_stack([] {
         std::vector<Node> nodes = unit_steps();
         sloth::ChangeTracker<Node> tracker;
@@ -100,7 +100,7 @@ TEST_CASE("law 9: a parent has a million children") {
     });
 }
 
-TEST_CASE("law 9: a deep, flattened node with many children is destroyed") {
+TEST_CASE("no size limit: a deep, flattened node with many children is destroyed") {
     on_small_stack([] {
         std::vector<Node> nodes = unit_steps();
         constexpr std::size_t hub = million / 2;
@@ -112,7 +112,7 @@ TEST_CASE("law 9: a deep, flattened node with many children is destroyed") {
     });
 }
 
-TEST_CASE("law 9: a random deep tree agrees with a sum down its links") {
+TEST_CASE("no size limit: a random deep tree agrees with a sum down its links") {
     on_small_stack([] {
         std::vector<Node> nodes = unit_steps();
         std::vector<float> depth(million, 1);

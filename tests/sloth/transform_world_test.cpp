@@ -35,7 +35,7 @@ double tolerance(double condition) {
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("laws 3 and 5: Keep::world keeps the matrix, the rotation and the scale", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("shear is kept: Keep::world keeps the matrix, the rotation and the scale", N, EACH_NODE) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         N* const parent = forest.random.one_in(4) ? nullptr : &forest.any();
         const Expected before = expected_of(&node), above = expected_of(parent);
@@ -56,7 +56,7 @@ TEST_CASE_TEMPLATE("laws 3 and 5: Keep::world keeps the matrix, the rotation and
     });
 }
 
-TEST_CASE_TEMPLATE("law 3: the local matrix is T R H S, with the shear that local_shear tells", N,
+TEST_CASE_TEMPLATE("shear is kept: the local matrix is T R H S, with the shear that local_shear tells", N,
                    EACH_NODE) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto& random = forest.random;
@@ -89,8 +89,9 @@ TEST_CASE_TEMPLATE("law 3: the local matrix is T R H S, with the shear that loca
     });
 }
 
-TEST_CASE_TEMPLATE("laws 3 and 5: uniform scales give the product of the rotations, and no shear", N,
-                   EACH_NODE) {
+TEST_CASE_TEMPLATE(
+    "no surprises in the parts: uniform scales give the product of the rotations, and no shear", N,
+    EACH_NODE) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         for (N& each : forest.nodes) each.set_local_scale(typename N::vec3(forest.random.between(0.01, 5)));
         CHECK(gap(node.world_rotation(), expected_of(&node).product) < tolerance<N>(1));
@@ -100,7 +101,7 @@ TEST_CASE_TEMPLATE("laws 3 and 5: uniform scales give the product of the rotatio
     });
 }
 
-TEST_CASE_TEMPLATE("law 4: a world setter's value is what its getter returns", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("set then get: a world setter's value is what its getter returns", N, EACH_NODE) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto& random = forest.random;
         const Expected above = expected_of(node.parent());
@@ -138,7 +139,7 @@ TEST_CASE_TEMPLATE("law 4: a world setter's value is what its getter returns", N
     });
 }
 
-TEST_CASE_TEMPLATE("law 4: after look_at the axis as drawn points at the target", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("set then get: after look_at the axis as drawn points at the target", N, EACH_NODE) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         const Expected above = expected_of(node.parent());
         if (above.condition() > well_conditioned) return false;
@@ -158,8 +159,9 @@ TEST_CASE_TEMPLATE("law 4: after look_at the axis as drawn points at the target"
     });
 }
 
-TEST_CASE_TEMPLATE("law 5: world scale and rotation are the signed lengths and the orthonormalised axes", N,
-                   EACH_NODE) {
+TEST_CASE_TEMPLATE(
+    "no surprises in the parts: world scale and rotation are the signed lengths and the orthonormalised axes",
+    N, EACH_NODE) {
     for_random_nodes<N>([](Forest<N>&, N& node) {
         const Expected world = expected_of(&node);
         const dmat3 m = world.linear();
@@ -176,7 +178,9 @@ TEST_CASE_TEMPLATE("law 5: world scale and rotation are the signed lengths and t
     });
 }
 
-TEST_CASE("law 5: a matrix setter keeps the signs, clears them, or flips the axis that turns least") {
+TEST_CASE(
+    "no surprises in the parts: a matrix setter keeps the signs, clears them, or flips the axis that turns "
+    "least") {
     const struct {
         glm::vec3 present, given, expected;
     } rows[] = {{{-1, 1, 1}, {-2, 3, 4}, {-2, 3, 4}}, {{-1, -1, 1}, {2, 3, 4}, {-2, -3, 4}},
