@@ -112,7 +112,7 @@ inline std::string chequer_png(int side) {
         texels[static_cast<std::size_t>(i)] = (i / side + i % side) % 2 ? 255 : 0;
     const Scratch scratch;
     const fs::path path = scratch.path / "chequer.png";
-    REQUIRE(stbi_write_png(path.c_str(), side, side, 1, texels.data(), 0));
+    REQUIRE(stbi_write_png(path.string().c_str(), side, side, 1, texels.data(), 0));
     return rig::read_file(path, 1 << 20);
 }
 

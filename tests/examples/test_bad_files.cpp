@@ -5,6 +5,8 @@
 
 namespace {
 
+const char* const lfs_pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 200\n";
+
 void check_refused(const fs::path& path, const std::string& cause) {
     std::string message = "it loaded";
     try {
@@ -53,6 +55,10 @@ TEST_CASE("what is not a glTF file is named for what it is") {
     check_refused_bytes("", "is empty");
     check_refused_bytes("Kaydara FBX Binary  ", "FBX");
     check_refused_bytes("; FBX 7.4.0 project file", "FBX");
+    check_refused_bytes("PK\3\4 and so on", "a ZIP archive");
+    check_refused_bytes(chequer_png(2), "a PNG image");
+    check_refused_bytes(lfs_pointer, "git lfs pull");
+    check_refused_bytes("\xff\xfe{", "UTF-16");
     check_refused_bytes("v 0 0 0\nv 1 0 0\n", "not glTF");
     check_refused_bytes("[1, 2]", "not glTF");
 }
@@ -75,12 +81,28 @@ TEST_CASE("a buffer that is missing, short or a directory is named") {
     fs::create_directory(scratch.path / "folder.bin");
     for (const char* uri : {"absent.bin", "short.bin", "folder.bin"})
         check_refused(scratch.write("model.gltf", sample.gltf(uri)), uri);
+    scratch.write("pointer.bin", lfs_pointer);
+    check_refused(scratch.write("model.gltf", sample.gltf("pointer.bin")), "a Git LFS pointer");
 }
 
 TEST_CASE("other versions and required compression are refused") {
     check_faults({{"/asset/version", R"("1.0")", "export it as glTF 2.0"},
-                  {"/extensionsRequired", R"(["KHR_draco_mesh_compression"])", "KHR_draco_mesh_compression"},
-                  {"/extensionsRequired", R"(["EXT_meshopt_compression"])", "EXT_meshopt_compression"}});
+                  {"/asset/minVersion", R"("2.9")", "needs glTF \"2.9\""},
+                  {"/extensionsRequired", R"(["ACME_fur"])", "unsupported extension \"ACME_fur\""},
+                  {"/extensionsRequired", R"(["KHR_draco_mesh_compression"])",
+                   "KHR_draco_mesh_compression; unpack it with `npx"},
+                  {"/extensionsRequired", R"(["EXT_meshopt_compression"])",
+                   "EXT_meshopt_compression; unpack it with `npx"}});
+}
+
+TEST_CASE("optional Draco is refused only where the mesh has no plain copy") {
+    Sample sample;
+    sample.root["asset"]["minVersion"] = "2.0";
+    sample.root["extensionsUsed"] = {"KHR_draco_mesh_compression"};
+    sample.primitive()["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = 0;
+    CHECK(rig::parse_model(sample.glb(), "").warnings.empty());
+    sample.root["accessors"][Sample::positions].erase("bufferView");
+    check_refused_bytes(sample.glb(), "unpack it");
 }
 
 TEST_CASE("nothing may overrun its buffer") {

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "rig/measure.hpp"
 #include "rig/pose_json.hpp"
 #include "sample.hpp"
@@ -12,6 +14,8 @@ float top_at(const rig::Model& model, float time) {
     return rig::part_bounds(model, model.parts.at(0), rig::model_matrices(model, model.clips.at(0), time))
         .max.y;
 }
+
+rig::Material material_of(const Sample& sample) { return load(sample).parts.at(0).primitives.at(0).material; }
 
 void check_one_warning(const rig::Model& model, const std::string& wanted) {
     REQUIRE(model.warnings.size() == 1);
@@ -89,6 +93,103 @@ TEST_CASE("a file loads however it was named and saved") {
     check_loads("decimal indices and harmless extensions.glb", sample.glb());
 }
 
+TEST_CASE("a buffer may be longer than its byteLength") {
+    const Scratch scratch;
+    Sample sample;
+    sample.binary += "12345678";
+    scratch.write("long.bin", sample.binary);
+    CHECK(top_at(rig::load_model(scratch.write("model.gltf", sample.gltf("long.bin"))), 1) == Approx(3));
+    CHECK(top_at(load(sample), 1) == Approx(3));
+
+    // The bytes 2, 1, 0 and three more, under a media type of the exporter's own.
+    sample.root["buffers"][1] = {{"byteLength", 3}, {"uri", "data:application/x-mesh;base64,AgEABwcH"}};
+    sample.root["bufferViews"][1] = {{"buffer", 1}, {"byteLength", 3}};
+    sample.root["accessors"][Sample::indices].update({{"componentType", 5121}, {"count", 3}});
+    CHECK(load(sample).geometry.indices == std::vector<std::uint32_t>{2, 1, 0});
+}
+
+TEST_CASE("indices may be sparse, with no view of their own") {
+    Sample sample;
+    sample.root["accessors"][Sample::indices] =
+        json::parse(R"({"count": 3, "type": "SCALAR", "componentType": 5123,
+        "sparse": {"count": 2, "indices": {"bufferView": 1, "byteOffset": 2, "componentType": 5123},
+                   "values": {"bufferView": 1, "byteOffset": 8}}})");
+    CHECK(load(sample).geometry.indices == std::vector<std::uint32_t>{0, 2, 3});
+}
+
+TEST_CASE("a GLB's unknown chunks are ignored") {
+    const Scratch scratch;
+    const Sample sample;
+    const auto with_chunk = [](std::string glb) {
+        glb += bytes_of<std::uint32_t>({4}) + "XTRAabcd";
+        return glb.replace(8, 4, bytes_of<std::uint32_t>({static_cast<std::uint32_t>(glb.size())}));
+    };
+    CHECK(top_at(rig::parse_model(with_chunk(sample.glb()), ""), 1) == Approx(3));
+
+    Sample outside;
+    outside.root["buffers"][0]["uri"] = "data.bin";
+    scratch.write("data.bin", std::exchange(outside.binary, ""));
+    const std::string glb = outside.glb();
+    CHECK(top_at(rig::parse_model(with_chunk(glb.substr(0, glb.size() - 8)), scratch.path), 1) == Approx(3));
+}
+
+TEST_CASE("a model lists every file that it names, even a missing or unused one") {
+    const Scratch scratch;
+    Sample sample;
+    sample.use_image({{"uri", "maps\\absent%20map.png"}});
+    sample.root["images"][1]["uri"] = "100% unused.png";
+    sample.root["images"][2]["uri"] = "data:image/png;base64,AAAA";
+    const fs::path buffer = scratch.write("a+b.bin", sample.binary);
+    const fs::path path = scratch.write("model.gltf", sample.gltf("a+b.bin"));
+    const std::vector<fs::path> files = rig::load_model(path).files;
+    CHECK(std::set(files.begin(), files.end()) ==
+          std::set{path, buffer, scratch.path / "maps/absent map.png", scratch.path / "100% unused.png"});
+}
+
+TEST_CASE("a specular-glossiness material shows its diffuse colour and texture") {
+    Sample sample;
+    sample.use_image({{"bufferView", sample.add_view(chequer_png(2))}});
+    sample.root["extensionsRequired"] = {"KHR_materials_pbrSpecularGlossiness"};
+    sample.root["materials"][0] = json::parse(R"({"extensions": {"KHR_materials_pbrSpecularGlossiness":
+        {"diffuseFactor": [0, 0.5, 1, 1], "diffuseTexture": {"index": 0}}}})");
+    CHECK(material_of(sample).colour == glm::vec4(0, 0.5f, 1, 1));
+    CHECK(material_of(sample).texture == 1);
+    CHECK(load(sample).warnings.empty());
+}
+
+TEST_CASE("a blended material keeps its alpha, and only a masked one is cut out") {
+    Sample sample;
+    sample.root["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = 0.25;
+    for (const std::string mode : {"OPAQUE", "MASK", "BLEND"}) {
+        sample.root["materials"][0]["alphaMode"] = mode;
+        CHECK(material_of(sample).blend == (mode == "BLEND"));
+        CHECK(material_of(sample).alpha_cutoff == (mode == "MASK" ? 0.5f : 0));
+    }
+    CHECK(material_of(sample).colour.a == 0.25f);
+}
+
+TEST_CASE("a texture transform's texCoord wins over the texture's") {
+    Sample sample;
+    sample.use_image({{"bufferView", sample.add_view(chequer_png(2))}});
+    sample.set(7, "VEC2", std::vector<float>(8, 0.75f));
+    sample.primitive()["attributes"]["TEXCOORD_1"] = 7;
+    json& texture = sample.root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"];
+    texture["extensions"]["KHR_texture_transform"]["texCoord"] = 1;
+    CHECK(load(sample).geometry.vertices[1].uv == glm::vec2(0.75f));
+    texture.update(
+        json::parse(R"({"texCoord": 1, "extensions": {"KHR_texture_transform": {"texCoord": 0}}})"));
+    CHECK(load(sample).geometry.vertices[1].uv == glm::vec2(1));
+}
+
+TEST_CASE("a file with nothing to draw loads, and says why") {
+    Sample sample;
+    CHECK(load(sample).why_empty.empty());
+    sample.root["nodes"][0] = json::object();
+    check_one_line(load(sample).why_empty, "no triangles in its default scene");
+    sample.root.erase("meshes");
+    check_one_line(load(sample).why_empty, "no mesh, only a skeleton and clips");
+}
+
 TEST_CASE("a texture transform is baked into the coordinates") {
     Sample sample;
     sample.use_image({{"bufferView", sample.add_view(chequer_png(2))}});
@@ -109,6 +210,22 @@ TEST_CASE("what cannot be shown gives one warning and a model") {
     SUBCASE("a texture that cannot be decoded") {
         sample.use_image({{"name", "torn"}, {"bufferView", sample.add_view(chequer_png(8).substr(0, 50))}});
         check_one_warning(load(sample), "torn");
+    }
+    SUBCASE("a WebP texture") {
+        const std::size_t view = sample.add_view("RIFF1234WEBPVP8 ");
+        sample.use_image({{"bufferView", view}});
+        check_one_warning(load(sample), "a WebP image");
+        sample.root["textures"][0] = json::parse(R"({"extensions": {"EXT_texture_webp": {"source": 0}}})");
+        sample.root["extensionsRequired"] = {"EXT_texture_webp"};
+        check_one_warning(load(sample), "a WebP image");
+    }
+    SUBCASE("an extension that is not drawn") {
+        for (const char* name : {"EXT_mesh_gpu_instancing", "KHR_lights_punctual", "ACME_fur"}) {
+            sample.root["extensionsUsed"] = {name, "KHR_texture_transform", "KHR_xmp_json_ld"};
+            check_one_warning(load(sample), name);
+        }
+        sample.root["extensionsUsed"] = sample.root["extensionsRequired"] = {"KHR_materials_sheen"};
+        check_one_warning(load(sample), "KHR_materials_sheen");
     }
     SUBCASE("morph targets") {
         sample.primitive()["targets"][0]["POSITION"] = 0;

@@ -1,0 +1,168 @@
+#include <glm/gtc/constants.hpp>
+
+#include "rig/measure.hpp"
+#include "sample.hpp"
+
+using doctest::Approx;
+using rig::Interpolation;
+using rig::Property;
+
+namespace {
+
+constexpr float tau = glm::two_pi<float>();
+constexpr std::uint32_t root = 1, top = 2;  // The sample's joints.
+
+// The sample's unit square, with `clip` for its only clip.
+rig::Model playing(rig::Clip clip) {
+    rig::Model model = rig::parse_model(Sample().glb(), "");
+    model.clips = {std::move(clip)};
+    return model;
+}
+
+rig::Track slide(std::uint32_t joint, glm::vec3 to, float seconds) {
+    return {joint, Property::position, Interpolation::linear, {0, seconds}, {glm::vec4(0), glm::vec4(to, 0)}};
+}
+
+glm::vec4 turn(float angle, glm::vec3 axis) { return {axis * std::sin(angle / 2), std::cos(angle / 2)}; }
+
+// In two seconds, the middle of the square goes through `angle` of a circle, facing along it.
+rig::Clip circling(float angle, float radius) {
+    rig::Track path{root, Property::position, Interpolation::linear, {}, {}};
+    rig::Track heading{root, Property::rotation, Interpolation::linear, {}, {}};
+    for (int step = 0; step <= 200; ++step) {
+        const float share = static_cast<float>(step) / 200, arm = radius + 0.5f;
+        path.times.push_back(2 * share);
+        path.values.emplace_back(arm - arm * std::cos(angle * share), 0, arm * std::sin(angle * share), 0);
+        heading.values.push_back(turn(angle * share, {0, 1, 0}));
+    }
+    heading.times = path.times;
+    return {"Take 1", 2, {path, heading}};
+}
+
+glm::vec2 velocity_of(const rig::Clip& clip) { return rig::find_travel(playing(clip), clip).velocity; }
+
+void check_plays_on_the_spot(const rig::Clip& clip) {
+    const rig::Model model = playing(clip);
+    const rig::Bounds bounds = rig::survey(model, {model, clip, rig::find_travel(model, clip)}).bounds;
+    CHECK(glm::length(bounds.min) < 0.01f);
+    CHECK(glm::distance(bounds.max, {1, 1, 0}) < 0.01f);
+}
+
+// At times in no order, with one cursor, against the tracks one by one.
+void check_sampler(const rig::Model& model, const rig::Clip& clip, std::vector<float> times) {
+    const rig::Sampler sampler(model, clip);
+    std::mt19937 random(1);
+    for (int i = 0; i < 40; ++i) times.push_back(std::uniform_real_distribution(-0.5f, 3.5f)(random));
+    std::size_t cursor = 12345;
+    for (const float time : times) {
+        std::vector<rig::Trs> wanted = model.rest, got(wanted.size(), {.position = glm::vec3(9)});
+        rig::sample(clip, time, wanted);
+        sampler.sample(time, cursor, got);
+        float error = 0;
+        for (std::size_t i = 0; i < got.size(); ++i) {
+            const glm::quat a = got[i].rotation, b = wanted[i].rotation;
+            error += glm::distance(got[i].position, wanted[i].position) +
+                     glm::distance(got[i].scale, wanted[i].scale) +
+                     std::min(glm::length(a - b), glm::length(a + b));
+        }
+        CAPTURE(time);
+        CHECK(error < 1e-4f);
+    }
+}
+
+}  // namespace
+
+TEST_CASE("a sampler gives what the tracks give, whatever their keys") {
+    const glm::vec4 a(1, 2, 3, 0), b(4, 1, 2, 0), c(2, 5, 1, 0);
+    const glm::vec3 x(1, 0, 0), z(0, 0, 1);
+    const rig::Clip clip{
+        "mixed",
+        3,
+        {{0, Property::position, Interpolation::step, {0.5f, 1, 3}, {a, b, c}},
+         {0, Property::rotation, Interpolation::linear, {0, 1.5f, 3}, {turn(0, x), turn(3, x), -turn(2, z)}},
+         {1, Property::position, Interpolation::linear, {0, 1, 1, 2}, {a, b, c, a}},
+         {1, Property::scale, Interpolation::cubic, {0.2f, 2.5f}, {a, b, c, c, a, b}},
+         {2, Property::scale, Interpolation::linear, {0.7f}, {c}}}};
+    check_sampler(playing(clip), clip, {0, 0.5f, 0.999f, 1, 1.001f, 2, 2.999f, 3});
+    check_sampler(playing(clip), rig::rest_pose, {0});
+
+    const rig::Model walker = rig::make_walker();
+    check_sampler(walker, walker.clips[0], {0, walker.clips[0].duration});
+}
+
+TEST_CASE("a clip too large to hold as whole poses still plays") {
+    // As whole poses, its keys would take 32 GB.
+    rig::Track track{top, Property::position, Interpolation::linear, {}, {}};
+    for (int key = 0; key < 400'000; ++key) {
+        track.times.push_back(static_cast<float>(key) / 100'000);
+        track.values.emplace_back(static_cast<float>(key % 7));
+    }
+    rig::Model model = playing({"long", 4, {track, slide(root, {1, 2, 3}, 2)}});
+    while (model.rest.size() < 2000) model.add_joint(0, {}, glm::mat4(1));
+    check_sampler(model, model.clips[0], {});
+}
+
+TEST_CASE("root motion sets the speed and heading, whatever the clip is called") {
+    const rig::Clip clip{"Walk", 2, {slide(root, {-6, 0, 8}, 2)}};
+    CHECK(glm::distance(velocity_of(clip), {-3, 4}) < 1e-3f);
+    check_plays_on_the_spot(clip);
+
+    const rig::Model model = playing(clip);
+    CHECK(rig::survey(model, {model, clip}).bounds.max.z == Approx(8));
+}
+
+TEST_CASE("root motion may turn, even through a whole circle") {
+    for (const float angle : {tau / 4, tau / 2, tau}) {
+        CAPTURE(angle);
+        const rig::Clip clip = circling(angle, 3);
+        CHECK(glm::distance(velocity_of(clip), {0, 3 * angle / 2}) < 0.02f);
+        check_plays_on_the_spot(clip);
+    }
+}
+
+TEST_CASE("a fall, a spin, a shuffle and a trip there and back are not root motion") {
+    const rig::Track topple{
+        root, Property::rotation, Interpolation::linear, {0, 1}, {turn(0, {1, 0, 0}), turn(1.5f, {1, 0, 0})}};
+    rig::Track trip = slide(root, {0, 0, 3}, 1);
+    trip.times.push_back(2);
+    trip.values.emplace_back(0);
+    CHECK(velocity_of({"Death", 1, {topple, slide(root, {0, 0, 1}, 1)}}) == glm::vec2(0));
+    CHECK(velocity_of(circling(tau, 0.1f)) == glm::vec2(0));
+    CHECK(velocity_of({"Idle", 1, {slide(root, {0.03f, 0, 0}, 1)}}) == glm::vec2(0));
+    CHECK(velocity_of({"Dance", 2, {trip}}) == glm::vec2(0));
+}
+
+TEST_CASE("without root motion, only a clip named as walking or running travels") {
+    // The square is 1 high and is shown 1.8 m high.
+    const auto speed = [](const char* name) {
+        const glm::vec2 velocity = velocity_of({name, 1, {slide(top, {0, 0.1f, 0}, 1)}});
+        CHECK(velocity.x == 0);
+        return velocity.y * 1.8f;
+    };
+    for (const char* name : {"walk", "Walking_B", "Armature|WALK", "slowWalk2"})
+        CHECK_MESSAGE(speed(name) == Approx(1.2), name);
+    for (const char* name : {"Run", "Running_A", "FastRun", "run01", "Sprint"})
+        CHECK_MESSAGE(speed(name) == Approx(3), name);
+    for (const char* name : {"Bite", "Fly", "Drunk idle", "Rune", "Sidewalk", ""})
+        CHECK_MESSAGE(speed(name) == 0, name);
+    CHECK(speed("Walking_Backwards") == Approx(-1.2));
+}
+
+TEST_CASE("the scale depends on no clip") {
+    CHECK(rig::fit_scale(playing({"far", 1, {slide(root, {0, 0, 50}, 1)}})) == Approx(1.8));
+    CHECK(rig::fit_scale(playing({"tall", 1, {slide(top, {0, 5, 0}, 1)}})) == Approx(1.8));
+}
+
+TEST_CASE("a clip is found by its index, then by its name, then in any letter case") {
+    std::vector<rig::Clip> clips;
+    for (const char* name : {"1", "Walk", "Run", "RUN", "Armature|Jump"}) clips.push_back({name, 0, {}});
+    CHECK(rig::find_clip(clips, "1") == 1u);
+    CHECK(rig::find_clip(clips, "RUN") == 3u);
+    CHECK(rig::find_clip(clips, "walk") == 1u);
+    CHECK(rig::find_clip(clips, "jump") == 4u);
+    CHECK(rig::find_clip(clips, "none") == std::nullopt);
+    CHECK_THROWS_WITH(rig::find_clip(clips, "run"),
+                      R"(has several clips like "run"; choose 2 "Run" or 3 "RUN")");
+    CHECK_THROWS_WITH(rig::find_clip(std::span(clips).first(2), "alk"),
+                      R"(has no clip "alk"; choose from: 0 "1", 1 "Walk", none)");
+}
