@@ -160,18 +160,18 @@ TEST_CASE("the nodes must form trees") {
 
 TEST_CASE("values must have the right shape and be finite") {
     check_faults({
-        {"/nodes/1/rotation", "[0, 0, 1]", "nodes[1].rotation is not 4 numbers"},
+        {"/nodes/1/rotation", "[0, 0, 1]", "nodes[1].rotation is [0,0,1], not 4 numbers"},
         {"/nodes/1/rotation", "[0, 0, 0, 0]", "nodes[1] has an unusable rotation"},
         {"/nodes/1/matrix", "[1, 0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]", "not affine"},
         {"/nodes/1/translation", "[1e39, 0, 0]", "nodes[1].translation"},
-        {"/nodes", "{}", "no index into the 0 nodes"},
-        {"/meshes/0/primitives/0", "{}", "has no attributes"},
+        {"/nodes", "{}", "not an index into the 0 nodes"},
+        {"/meshes/0/primitives/0", "{}", R"(not an object with "attributes")"},
         {"/meshes/0/primitives/0/mode", "7", "unknown mode"},
         {"/meshes/0/primitives/0/indices", "5", "component type"},
         {"/accessors/0/type", R"("VEC2")", "type that does not fit"},
         {"/animations/0/channels/0/target/path", R"("Rotation")", "unknown path"},
-        {"/animations/0/channels/0/target/path", "1", "path is not text"},
-        {"/animations/0/channels/0/target", R"({"node": 2})", "has no path"},
+        {"/animations/0/channels/0/target/path", "1", "path is 1, not text"},
+        {"/animations/0/channels/0/target", R"({"node": 2})", R"(not an object with "path")"},
         {"/materials/0/alphaMode", R"("opaque")", "unknown alphaMode"},
         {"/skins/0/joints", "[]", "no joints"},
         {"/animations/0/samplers/0/interpolation", R"("A\nB\u001b[0m")", "\"A B [0m\""},
@@ -198,14 +198,14 @@ TEST_CASE("each stated limit refuses") {
 
     Sample many_nodes;
     while (many_nodes.root["nodes"].size() <= 65'536) many_nodes.root["nodes"].push_back(json::object());
-    check_refused_bytes(many_nodes.glb(), "65537 nodes");
+    check_refused_bytes(many_nodes.glb(), "65536 nodes");
 
     Sample many_meshes;
     json& primitives = many_meshes.root["meshes"][0]["primitives"];
     while (primitives.size() <= 100'000) primitives.push_back({{"attributes", json::object()}});
     check_refused_bytes(many_meshes.glb(), "100000 primitives");
     many_meshes.root["cameras"][500'000] = nullptr;
-    check_refused_bytes(many_meshes.glb(), "500001 cameras");
+    check_refused_bytes(many_meshes.glb(), "500000 cameras");
 
     Sample many_textures;
     for (std::size_t i = 0; i <= 1000; ++i) {

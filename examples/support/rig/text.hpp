@@ -17,11 +17,16 @@ std::string concat(const Pieces&... pieces) {
     return out.str();
 }
 
-/// Throws `std::runtime_error` with the message in `pieces` unless `condition` holds.
+/// Throws `std::runtime_error` with the message in `pieces`.
+template <class... Pieces>
+[[noreturn]] void refuse(const Pieces&... pieces) {
+    // Qualified, or a JSON value among the pieces would bring in its own library's `concat`.
+    throw std::runtime_error(rig::concat(pieces...));
+}
+
 template <class... Pieces>
 void require(bool condition, const Pieces&... pieces) {
-    // Qualified, or a JSON value among the pieces would bring in its own library's `concat`.
-    if (!condition) throw std::runtime_error(rig::concat(pieces...));
+    if (!condition) refuse(pieces...);
 }
 
 /// `text` with a space for each control character, so that it stays on one line and cannot steer a terminal.

@@ -1,9 +1,9 @@
 #include "rig/travel.hpp"
 
 #include <cmath>
+#include <regex>
 
 #include "rig/measure.hpp"
-#include "rig/text.hpp"
 
 namespace rig {
 namespace {
@@ -76,19 +76,6 @@ std::optional<Travel> root_motion(const Model& model, const Clip& clip, float si
     return travel;
 }
 
-// "FastRun_02" gives " fast run    ", so that a search for " run " passes over "Drunk" and "Rune".
-std::string words_of(const std::string& name) {
-    std::string words = " ";
-    unsigned char previous = 0;
-    for (const char byte : name) {
-        const auto c = static_cast<unsigned char>(byte);
-        if (std::isupper(c) && std::islower(previous)) words += ' ';
-        words += std::isalpha(c) ? byte : ' ';
-        previous = c;
-    }
-    return lower_case(words) + ' ';
-}
-
 }  // namespace
 
 void Travel::take_out(float time, Trs& root) const {
@@ -103,11 +90,15 @@ Travel find_travel(const Model& model, const Clip& clip) {
     const float scale = fit_scale(model);
     if (const auto travel = root_motion(model, clip, character_size / scale)) return *travel;
 
-    const std::string words = words_of(clip.name);
-    const auto has = [&](auto... word) { return ((words.find(word) != std::string::npos) || ...); };
-    const bool runs = has(" run ", " runn", " runcycle", " jog", " sprint");
+    // A space before each word of "FastRun_02" tells it from "Drunk" and "Rune".
+    const std::regex gap("([a-z])(?=[A-Z])|[^A-Za-z]");
+    const std::string words = std::regex_replace(' ' + clip.name + ' ', gap, "$1 ");
+    const auto has = [&](const char* word) {
+        return std::regex_search(words, std::regex(word, std::regex::icase));
+    };
+    const bool runs = has(" (run |runn|runcycle|jog|sprint)");
     if (!runs && !has(" walk")) return {};
-    const float direction = has(" back ", " backward") ? -1 : 1;
+    const float direction = has(" back( |ward)") ? -1 : 1;
     return {{0, direction * (runs ? running_speed : walking_speed) / scale}};
 }
 

@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "rig/gltf/reader.hpp"
-#include "rig/text.hpp"
 
 namespace rig::gltf {
 namespace {
@@ -59,8 +58,7 @@ std::vector<Number> decode(const Document& document, const Layout& layout, const
         case TINYGLTF_COMPONENT_TYPE_FLOAT: return convert<float, Number>(document, layout, name);
         }
     }
-    throw std::runtime_error(
-        concat(name, " has component type ", layout.component, ", which does not fit its use"));
+    refuse(name, " has component type ", layout.component, ", which does not fit its use");
 }
 
 std::size_t width_of(const tinygltf::Accessor& accessor) {
@@ -77,9 +75,7 @@ std::vector<Number> Reader::read_numbers(int accessor, std::initializer_list<int
     require(std::ranges::count(types, source.type) > 0, name, " has a type that does not fit its use");
     require(source.count > 0, name, " is empty");
     const std::size_t width = width_of(source);
-    numbers_ += source.count * width;
-    require(numbers_ <= limits::numbers, name, " goes past the limit of ", limits::numbers,
-            " numbers in all accessors");
+    limits::check(numbers_ += source.count * width, limits::numbers, "numbers in its accessors");
 
     const Layout dense{source.bufferView,    source.byteOffset, source.count, width,
                        source.componentType, source.normalized};
@@ -113,8 +109,6 @@ std::vector<glm::vec4> Reader::read_vectors(int accessor, std::initializer_list<
     return vectors;
 }
 
-std::vector<std::uint32_t> Reader::read_indices(int accessor) {
-    return read_numbers<std::uint32_t>(accessor, {TINYGLTF_TYPE_SCALAR});
-}
+template std::vector<std::uint32_t> Reader::read_numbers(int, std::initializer_list<int>);
 
 }  // namespace rig::gltf

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "rig/files.hpp"
-#include "rig/text.hpp"
 
 namespace rig::gltf {
 namespace {
@@ -52,13 +51,9 @@ void check_json_size(std::string_view text) {
         if (c == '"') in_string = !in_string;
         if (c == '\\') ++i;
         if (in_string) continue;
-        if (c == '[' || c == '{')
-            require(++depth <= limits::json_depth, "nests JSON past the limit of ", limits::json_depth,
-                    " levels");
+        if (c == '[' || c == '{') limits::check(++depth, limits::json_depth, "levels of JSON");
         if ((c == ']' || c == '}') && depth > 0) --depth;
-        if (c == '[' || c == '{' || c == ',')
-            require(++values <= limits::json_values, "is past the limit of ", limits::json_values,
-                    " JSON values");
+        if (c == '[' || c == '{' || c == ',') limits::check(++values, limits::json_values, "JSON values");
     }
 }
 
@@ -90,8 +85,7 @@ json checked_json(std::string_view text) {
         root = json::parse(text.begin(), text.end());
     } catch (const json::exception& error) {
         const std::string_view cause = error.what();
-        throw std::runtime_error(
-            concat("is truncated or not glTF's UTF-8 JSON:", cause.substr(cause.find(' '))));
+        refuse("is truncated or not glTF's UTF-8 JSON:", cause.substr(cause.find(' ')));
     }
     make_whole_numbers_integers(root);
     check_support(root);
@@ -132,7 +126,7 @@ Document::Document(std::string_view bytes, std::filesystem::path its_folder)
         try {
             contents_.push_back(uri.empty() ? std::string(chunks.binary) : fetch(uri));
         } catch (const std::runtime_error& cause) {
-            throw std::runtime_error(concat(name, ": ", cause.what()));
+            refuse(name, ": ", cause.what());
         }
         const std::size_t size = contents_.back().size(), needed = buffer["byteLength"].get<std::size_t>();
         require(size >= needed, name, " has ", size, " of ", needed, " bytes: it is ",
@@ -174,7 +168,7 @@ std::optional<std::filesystem::path> Document::file_at(const std::string& uri) c
 std::string Document::fetch(const std::string& uri) {
     std::string bytes;
     if (const auto file = file_at(uri)) {
-        bytes = read_file(*file, bytes_left_);
+        bytes = read_file(*file, limits::bytes - std::min(fetched_, limits::bytes));
     } else {
         // tinygltf decodes only the media types that it knows.
         const std::size_t data = uri.find(";base64,");
@@ -186,8 +180,7 @@ std::string Document::fetch(const std::string& uri) {
                 "has no base64 data");
         bytes.assign(decoded.begin(), decoded.end());
     }
-    require(bytes.size() <= bytes_left_, "goes past the limit of ", limits::bytes, " bytes");
-    bytes_left_ -= bytes.size();
+    limits::check(fetched_ += bytes.size(), limits::bytes, "bytes");
     return bytes;
 }
 

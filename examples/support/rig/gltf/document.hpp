@@ -36,7 +36,7 @@ struct Document : tinygltf::Model {
 private:
     std::filesystem::path folder_;
     std::vector<std::string> contents_;  ///< Of each buffer.
-    std::size_t bytes_left_ = limits::bytes;
+    std::size_t fetched_ = 0;
 };
 
 /// Visits the values at `pattern`: keys joined by '/', with '*' for a list's elements and '.' for an

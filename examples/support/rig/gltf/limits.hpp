@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include "rig/text.hpp"
 
 /// What the loader refuses to go past. docs/models.md lists the same figures.
 namespace rig::limits {
@@ -17,5 +17,9 @@ inline constexpr std::size_t textures = 1'000;
 inline constexpr std::size_t texels = std::size_t{1} << 28;
 inline constexpr std::size_t baked_locals = 1 << 20;  ///< In a `Sampler`, which past this only gets slower.
 inline constexpr double magnitude = 1e9;  ///< Keeps the square of a cubic sample finite in a float.
+
+inline void check(std::size_t count, std::size_t limit, std::string_view things) {
+    require(count <= limit, "is past the limit of ", limit, ' ', things);
+}
 
 }  // namespace rig::limits

@@ -4,7 +4,6 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "rig/gltf/reader.hpp"
-#include "rig/text.hpp"
 
 namespace rig::gltf {
 namespace {
@@ -44,7 +43,7 @@ std::uint32_t Reader::read_texture(const tinygltf::Texture& source) {
     const int image = image_of(source);
     const auto [known, is_new] = textures_.try_emplace({image, source.sampler}, 0);
     if (!is_new) return known->second;
-    require(textures_.size() <= limits::textures, "is past the limit of ", limits::textures, " textures");
+    limits::check(textures_.size(), limits::textures, "textures");
     if (image < 0 || image >= std::ssize(document_.images)) {
         lost_textures_["has no image"].insert(source.name);
         return 0;
@@ -84,8 +83,7 @@ std::optional<Texture> Reader::read_image(const tinygltf::Image& image) {
     glm::ivec2 size(0);
     const auto area = [&] { return static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y); };
     if (!stbi_info_from_memory(data, length, &size.x, &size.y, nullptr)) return lose("is damaged");
-    texels_ += area();
-    require(texels_ <= limits::texels, "has textures past the limit of ", limits::texels, " texels");
+    limits::check(texels_ += area(), limits::texels, "texels");
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> texels(
         stbi_load_from_memory(data, length, &size.x, &size.y, nullptr, STBI_rgb_alpha), stbi_image_free);
     if (!texels) return lose("is damaged");

@@ -2,7 +2,6 @@
 #include <numeric>
 
 #include "rig/gltf/reader.hpp"
-#include "rig/text.hpp"
 
 namespace rig::gltf {
 namespace {
@@ -45,8 +44,7 @@ void keep_if_stronger(Vertex& vertex, std::uint32_t joint, float weight) {
 void Reader::read_part(std::uint32_t node, bool in_hand) {
     const tinygltf::Node& source = document_.nodes[node];
     const std::vector<tinygltf::Primitive>& primitives = at(document_.meshes, source.mesh).primitives;
-    primitives_ += primitives.size();
-    require(primitives_ <= limits::primitives, "is past the limit of ", limits::primitives, " primitives");
+    limits::check(primitives_ += primitives.size(), limits::primitives, "primitives");
 
     Part part;
     part.joint = node;
@@ -67,7 +65,7 @@ Primitive Reader::read_primitive(const tinygltf::Primitive& source, std::span<co
     Geometry& geometry = model_.geometry;
     const std::size_t first = geometry.vertices.size();
     const std::size_t count = at(document_.accessors, source.attributes.at("POSITION")).count;
-    require(first + count <= limits::vertices, "is past the limit of ", limits::vertices, " vertices");
+    limits::check(first + count, limits::vertices, "vertices");
     if (!source.targets.empty()) model_.warnings.insert("morph targets are not played");
 
     static const tinygltf::Material plain;
@@ -142,7 +140,8 @@ void Reader::read_triangles(const tinygltf::Primitive& source, std::uint32_t ver
     std::vector<std::uint32_t> corners(vertex_count);
     std::iota(corners.begin(), corners.end(), 0);
     const auto indices = source.attributes.find(Document::indices_attribute);
-    if (indices != source.attributes.end()) corners = read_indices(indices->second);
+    if (indices != source.attributes.end())
+        corners = read_numbers<std::uint32_t>(indices->second, {TINYGLTF_TYPE_SCALAR});
     const std::uint32_t highest = std::ranges::max(corners);
     require(highest < vertex_count, "a mesh has the index ", highest, ", beyond its ", vertex_count,
             " vertices");

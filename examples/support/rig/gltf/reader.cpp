@@ -3,7 +3,6 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "rig/files.hpp"
-#include "rig/text.hpp"
 
 namespace rig {
 namespace gltf {
@@ -45,7 +44,7 @@ void Reader::report_omissions() {
 
 void Reader::read_nodes() {
     const std::size_t count = document_.nodes.size();
-    require(count <= limits::joints, "has ", count, " nodes, past the limit of ", limits::joints);
+    limits::check(count, limits::joints, "nodes");
     for (const tinygltf::Node& source : document_.nodes) {
         Node node;
         sloth::Status status = sloth::Status::ok;
@@ -124,7 +123,7 @@ const std::vector<std::uint32_t>& Reader::skin_joints(int skin) {
         auto joint = static_cast<std::uint32_t>(node);
         if (bound_joints_.insert(joint).second) model_.inverse_binds[joint] = inverse_bind;
         if (model_.inverse_binds[joint] != inverse_bind) joint = model_.add_joint(node, {}, inverse_bind);
-        require(joint < limits::joints, "has skins past the limit of ", limits::joints, " joints");
+        limits::check(model_.rest.size(), limits::joints, "joints");
         joints.push_back(joint);
     }
     return joints;
@@ -180,8 +179,7 @@ Model load_model(const std::filesystem::path& path) {
         return model;
     } catch (const std::exception& error) {
         // A cause may quote the file, and a data URI runs to megabytes.
-        throw std::runtime_error(
-            printable(concat(path.string(), ": ", std::string_view(error.what()).substr(0, 300))));
+        refuse(printable(concat(path.string(), ": ", std::string_view(error.what()).substr(0, 300))));
     }
 }
 

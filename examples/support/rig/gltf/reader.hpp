@@ -40,7 +40,6 @@ private:
     // accessors.cpp
     /// An accessor of one of `types`, as floats padded with (0, 0, 0, 1); a matrix gives four columns.
     std::vector<glm::vec4> read_vectors(int accessor, std::initializer_list<int> types);
-    std::vector<std::uint32_t> read_indices(int accessor);
     template <class Number>
     std::vector<Number> read_numbers(int accessor, std::initializer_list<int> types);
 

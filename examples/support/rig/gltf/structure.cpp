@@ -3,115 +3,93 @@
 #include <nlohmann/json.hpp>
 
 #include "rig/gltf/document.hpp"
-#include "rig/text.hpp"
 
 namespace rig::gltf {
 namespace {
 
 using nlohmann::json;
 
-constexpr std::pair<const char*, const char*> references[] = {
-    {"scene", "scenes"},
-    {"scenes/*/nodes/*", "nodes"},
-    {"nodes/*/children/*", "nodes"},
-    {"nodes/*/mesh", "meshes"},
-    {"nodes/*/skin", "skins"},
-    {"skins/*/joints/*", "nodes"},
-    {"skins/*/inverseBindMatrices", "accessors"},
-    {"meshes/*/primitives/*/attributes/.", "accessors"},
-    {"meshes/*/primitives/*/indices", "accessors"},
-    {"meshes/*/primitives/*/material", "materials"},
-    {"materials/*/pbrMetallicRoughness/baseColorTexture/index", "textures"},
-    {"textures/*/source", "images"},
-    {"textures/*/sampler", "samplers"},
-    {"images/*/bufferView", "bufferViews"},
-    {"animations/*/channels/*/target/node", "nodes"},
-    {"animations/*/samplers/*/input", "accessors"},
-    {"animations/*/samplers/*/output", "accessors"},
-    {"accessors/*/bufferView", "bufferViews"},
-    {"accessors/*/sparse/indices/bufferView", "bufferViews"},
-    {"accessors/*/sparse/values/bufferView", "bufferViews"},
-    {"bufferViews/*/buffer", "buffers"},
-};
+using Patterns = std::initializer_list<std::string>;
 
-constexpr std::pair<const char*, std::size_t> vectors[] = {
-    {"nodes/*/translation", 3},
-    {"nodes/*/rotation", 4},
-    {"nodes/*/scale", 3},
-    {"nodes/*/matrix", 16},
-    {"materials/*/pbrMetallicRoughness/baseColorFactor", 4},
-    {"materials/*/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform/offset", 2},
-    {"materials/*/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform/scale", 2},
-};
+// Refuses the first value at one of `patterns` that is not `wanted`.
+void expect(json& root, Patterns patterns, const std::string& wanted,
+            const std::function<bool(const json&)>& is) {
+    for (const std::string& pattern : patterns) {
+        for_each_at(root, pattern, [&](const json& value, const std::string& where) {
+            if (!is(value)) refuse(where, " is ", value.dump(-1, ' ', true).substr(0, 60), ", not ", wanted);
+        });
+    }
+}
 
-// tinygltf takes a default in place of any of these that is negative or not a whole number.
-constexpr const char* whole_numbers[] = {
-    "buffers/*/byteLength",
-    "bufferViews/*/byteOffset",
-    "bufferViews/*/byteLength",
-    "bufferViews/*/byteStride",
-    "accessors/*/byteOffset",
-    "accessors/*/count",
-    "accessors/*/sparse/count",
-    "accessors/*/sparse/indices/byteOffset",
-    "accessors/*/sparse/values/byteOffset",
-    "animations/*/channels/*/sampler",
-    "meshes/*/primitives/*/mode",
-};
+auto below(std::uint64_t end) {
+    return
+        [end](const json& value) { return value.is_number_unsigned() && value.get<std::uint64_t>() < end; };
+}
 
-constexpr const char* texts[] = {"buffers/*/uri",
-                                 "images/*/uri",
-                                 "images/*/name",
-                                 "materials/*/alphaMode",
-                                 "animations/*/channels/*/target/path",
-                                 "animations/*/samplers/*/interpolation"};
-
-// It drops an object that lacks one of these without a word, or needs it before it would notice.
-constexpr std::pair<const char*, const char*> required_keys[] = {
-    {"meshes/*/primitives/*", "attributes"},
-    {"animations/*/channels/*", "sampler"},
-    {"animations/*/channels/*", "target"},
-    {"animations/*/channels/*/target", "path"},
-    {"buffers/*", "byteLength"},
-    {"bufferViews/*", "buffer"},
-    {"bufferViews/*", "byteLength"},
-};
+void check_indices(json& root) {
+    const auto into = [&](const char* list, Patterns patterns) {
+        const std::size_t size = root.contains(list) && root[list].is_array() ? root[list].size() : 0;
+        expect(root, patterns, concat("an index into the ", size, ' ', list), below(size));
+    };
+    into("scenes", {"scene"});
+    into("nodes", {"scenes/*/nodes/*", "nodes/*/children/*", "skins/*/joints/*",
+                   "animations/*/channels/*/target/node"});
+    into("meshes", {"nodes/*/mesh"});
+    into("skins", {"nodes/*/skin"});
+    into("accessors", {"skins/*/inverseBindMatrices", "meshes/*/primitives/*/attributes/.",
+                       "meshes/*/primitives/*/indices", "animations/*/samplers/*/input",
+                       "animations/*/samplers/*/output"});
+    into("materials", {"meshes/*/primitives/*/material"});
+    into("textures", {"materials/*/pbrMetallicRoughness/baseColorTexture/index"});
+    into("images", {"textures/*/source"});
+    into("samplers", {"textures/*/sampler"});
+    into("bufferViews", {"images/*/bufferView", "accessors/*/bufferView",
+                         "accessors/*/sparse/indices/bufferView", "accessors/*/sparse/values/bufferView"});
+    into("buffers", {"bufferViews/*/buffer"});
+}
 
 void check_values(json& root) {
-    for (const auto& rule : references) {
-        const std::size_t size =
-            root.contains(rule.second) && root[rule.second].is_array() ? root[rule.second].size() : 0;
-        for_each_at(root, rule.first, [&](const json& index, const std::string& where) {
-            require(index.is_number_unsigned() && index.get<std::size_t>() < size, where, " is ", index,
-                    ", which is no index into the ", size, ' ', rule.second);
-        });
-    }
-    for (const auto& rule : vectors) {
-        for_each_at(root, rule.first, [&](const json& list, const std::string& where) {
-            const auto usable = [](const json& x) {
-                return x.is_number() && std::abs(x.get<double>()) <= limits::magnitude;
-            };
-            require(list.is_array() && list.size() == rule.second &&
-                        std::all_of(list.begin(), list.end(), usable),
-                    where, " is not ", rule.second, " numbers of magnitude up to ", limits::magnitude);
-        });
-    }
-    for (const char* pattern : whole_numbers) {
-        for_each_at(root, pattern, [](const json& number, const std::string& where) {
-            require(number.is_number_unsigned() && number.get<std::size_t>() <= limits::bytes, where, " is ",
-                    number, ", not a whole number up to the limit of ", limits::bytes);
-        });
-    }
-    for (const auto& rule : required_keys) {
-        for_each_at(root, rule.first, [&](const json& object, const std::string& where) {
-            require(object.contains(rule.second), where, " has no ", rule.second);
-        });
-    }
-    for (const char* pattern : texts) {
-        for_each_at(root, pattern, [](const json& text, const std::string& where) {
-            require(text.is_string(), where, " is not text");
-        });
-    }
+    const auto vectors = [&](std::size_t size, Patterns patterns) {
+        const auto usable = [](const json& x) {
+            return x.is_number() && std::abs(x.get<double>()) <= limits::magnitude;
+        };
+        expect(root, patterns, concat(size, " numbers of magnitude up to ", limits::magnitude),
+               [&](const json& list) {
+                   return list.is_array() && list.size() == size &&
+                          std::all_of(list.begin(), list.end(), usable);
+               });
+    };
+    const std::string pbr = "materials/*/pbrMetallicRoughness/";
+    const std::string transform = pbr + "baseColorTexture/extensions/KHR_texture_transform/";
+    vectors(2, {transform + "offset", transform + "scale"});
+    vectors(3, {"nodes/*/translation", "nodes/*/scale"});
+    vectors(4, {"nodes/*/rotation", pbr + "baseColorFactor"});
+    vectors(16, {"nodes/*/matrix"});
+
+    // tinygltf takes a default in place of any of these that is negative or not a whole number.
+    expect(root,
+           {"buffers/*/byteLength", "bufferViews/*/byteOffset", "bufferViews/*/byteLength",
+            "bufferViews/*/byteStride", "accessors/*/byteOffset", "accessors/*/count",
+            "accessors/*/sparse/count", "accessors/*/sparse/indices/byteOffset",
+            "accessors/*/sparse/values/byteOffset", "animations/*/channels/*/sampler",
+            "meshes/*/primitives/*/mode"},
+           concat("a whole number up to the limit of ", limits::bytes), below(limits::bytes + 1));
+    expect(root,
+           {"buffers/*/uri", "images/*/uri", "images/*/name", "materials/*/alphaMode",
+            "animations/*/channels/*/target/path", "animations/*/samplers/*/interpolation"},
+           "text", &json::is_string);
+
+    // It drops an object that lacks one of these without a word, or needs it before it would notice.
+    const auto needs = [&](const char* key, Patterns patterns) {
+        expect(root, patterns, concat("an object with \"", key, '"'),
+               [&](const json& x) { return x.contains(key); });
+    };
+    needs("attributes", {"meshes/*/primitives/*"});
+    needs("sampler", {"animations/*/channels/*"});
+    needs("target", {"animations/*/channels/*"});
+    needs("path", {"animations/*/channels/*/target"});
+    needs("buffer", {"bufferViews/*"});
+    needs("byteLength", {"buffers/*", "bufferViews/*"});
 }
 
 void check_buffers(json& root) {
@@ -120,7 +98,7 @@ void check_buffers(json& root) {
     for_each_at(root, "buffers/*", [&](const json& buffer, const std::string& where) {
         require(number(buffer, "byteLength") > 0, where, " is empty");
         total += number(buffer, "byteLength");
-        require(total <= limits::bytes, "has buffers past the limit of ", limits::bytes, " bytes");
+        limits::check(total, limits::bytes, "bytes in its buffers");
     });
     for_each_at(root, "bufferViews/*", [&](const json& view, const std::string& where) {
         const std::size_t size = number(root["buffers"][number(view, "buffer")], "byteLength");
@@ -146,10 +124,8 @@ void for_each_at(json& value, std::string_view pattern, const Visitor& visitor, 
 }
 
 void check_structure(json& root) {
-    for (const auto& list : root.items()) {
-        require(list.value().size() <= limits::list_length, "has ", list.value().size(), ' ', list.key(),
-                ", past the limit of ", limits::list_length);
-    }
+    for (const auto& list : root.items()) limits::check(list.value().size(), limits::list_length, list.key());
+    check_indices(root);
     check_values(root);
     check_buffers(root);
 }

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "rig/gltf/document.hpp"
-#include "rig/text.hpp"
 
 namespace rig::gltf {
 namespace {
