@@ -73,8 +73,7 @@ struct SlotView {
         store(in->locals[index].rotation, rotation);
         store_scale(scale);
         if (!in->rare.empty() && in->flags[index].has_rare_parts()) [[unlikely]] {
-            in->flags[index].clear_euler();
-            in->flags[index].set_sheared(false);
+            in->flags[index].clear_rare_parts();
             note_frame();
         }
         invalidate();

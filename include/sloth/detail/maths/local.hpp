@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "../../trs.hpp"
 #include "frame.hpp"
 #include "shear.hpp"
@@ -17,18 +19,14 @@ Quat<T> load(const T (&from)[4]) noexcept {
 }
 
 template <Scalar T>
-void store(T (&to)[3], Vec3<T> v) noexcept {
-    to[0] = v.x;
-    to[1] = v.y;
-    to[2] = v.z;
+void store(T (&to)[3], const Vec3<T>& v) noexcept {
+    std::memcpy(to, &v, sizeof to);
 }
 
 template <Scalar T>
-void store(T (&to)[4], Quat<T> q) noexcept {
-    to[0] = q.x;
-    to[1] = q.y;
-    to[2] = q.z;
-    to[3] = q.w;
+void store(T (&to)[4], const Quat<T>& q) noexcept {
+    const T parts[] = {q.x, q.y, q.z, q.w};
+    std::memcpy(to, parts, sizeof to);
 }
 
 template <Scalar T>
@@ -58,6 +56,7 @@ public:
         set(unit_bits | order_bits, static_cast<unsigned>(unit) | static_cast<unsigned>(order) << 2);
     }
     void clear_euler() noexcept { set(unit_bits | order_bits, 0); }
+    void clear_rare_parts() noexcept { set(unit_bits | order_bits | shear_bit, 0); }
     void set_inherit(Inherit mode) noexcept { set(inherit_bits, static_cast<unsigned>(mode) << 5); }
     void set_sheared(bool sheared) noexcept { set(shear_bit, sheared ? shear_bit : 0); }
 

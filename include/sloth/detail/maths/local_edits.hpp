@@ -27,10 +27,8 @@ Vec3<T> local_euler(const Local<T, Axes>& local, EulerOrder order, EulerUnit uni
 }
 
 template <NodeView V>
-SLOTH_DETAIL_INLINE Status set_local_rotation(V node, QuatOf<V> rotation) noexcept {
-    const Status status = normalise(rotation);
-    if (status == Status::ok) node.set_rotation(rotation);
-    return status;
+SLOTH_DETAIL_INLINE Status set_local_rotation(V node, const QuatOf<V>& rotation) noexcept {
+    return with_unit(rotation, [&](const QuatOf<V>& unit) { node.set_rotation(unit); });
 }
 
 template <NodeView V>

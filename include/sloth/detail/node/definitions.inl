@@ -33,13 +33,15 @@ inline void Transform<T, Axes>::set_local_scale(const vec3& scale) noexcept {
 
 template <Scalar T, AxisConvention Axes>
 inline Status Transform<T, Axes>::set_local_trs(const Trs<T>& trs) noexcept {
-    if (const Status status = set_local_rotation(trs.rotation); status != Status::ok) return status;
-    SLOTH_ASSERT(detail::is_finite(trs.position) && detail::is_finite(trs.scale),
-                 "Transform::set_local_trs: the position or scale is not finite");
-    detail::store(this->trs_.position, trs.position);
-    detail::store(this->trs_.scale, trs.scale);
-    this->flags_.set_sheared(false);
-    return Status::ok;
+    return detail::with_unit(trs.rotation, [&](const quat& rotation) {
+        SLOTH_ASSERT(detail::is_finite(trs.position) && detail::is_finite(trs.scale),
+                     "Transform::set_local_trs: the position or scale is not finite");
+        detail::store(this->trs_.position, trs.position);
+        detail::store(this->trs_.scale, trs.scale);
+        detail::store(this->trs_.rotation, rotation);
+        this->flags_.clear_rare_parts();
+        this->invalidate();
+    });
 }
 
 template <Scalar T, AxisConvention Axes>
