@@ -4,11 +4,13 @@ if(NOT benchmark_FOUND OR NOT TARGET sloth_rig)
   return()
 endif()
 
-set(own_contenders contenders/eager.cpp contenders/nodes.cpp contenders/poses.cpp contenders/reference.cpp)
-add_executable(sloth_bench main.cpp runner.cpp scene.cpp workloads.cpp ${own_contenders})
+set(own_contenders blending eager nodes poses reference)
+list(TRANSFORM own_contenders REPLACE ".+" "contenders/\\0.cpp")
+add_executable(sloth_bench allocations.cpp main.cpp models.cpp runner.cpp scene.cpp workloads.cpp ${own_contenders})
 sloth_own_target(sloth_bench)
-# Each contender is compiled alone, so that none changes how another is inlined.
-set_source_files_properties(${own_contenders} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Each contender is compiled alone, so that none changes how another is inlined. Of the other files only
+# models.cpp includes sloth, so apart it spares them a rebuild. The replaced operator new must not be inlined.
+set_source_files_properties(${own_contenders} allocations.cpp models.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(sloth_bench PRIVATE .)
 target_link_libraries(sloth_bench PRIVATE benchmark::benchmark sloth_rig)
 target_compile_definitions(sloth_bench PRIVATE
@@ -20,10 +22,11 @@ function(add_contender name flags)
   add_library(${target} OBJECT contenders/${name}.cpp)
   sloth_own_target(${target})
   target_include_directories(${target} PRIVATE .)
-  target_link_libraries(${target} PUBLIC benchmark::benchmark ${ARGN})
+  target_link_libraries(${target} PUBLIC ${ARGN})
   target_compile_definitions(${target} PRIVATE SLOTH_BENCH_FLAGS="${flags}")
   if(flags STREQUAL "native")
     target_compile_options(${target} PRIVATE ${native_flags})
+    target_compile_definitions(${target} PRIVATE SLOTH_BENCH_NATIVE)
   endif()
   target_link_libraries(sloth_bench PRIVATE ${target})
 endfunction()
@@ -41,6 +44,7 @@ endif()
 
 foreach(flags IN LISTS both_flags)
   add_contender(array ${flags})
+  add_contender(glm_blend ${flags})
 endforeach()
 
 # Debian's CMake packages for the rivals pull in their tools and plugins, so the libraries are found directly.

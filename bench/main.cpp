@@ -1,44 +1,75 @@
 #include <algorithm>
+#include <charconv>
 #include <exception>
 #include <iostream>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include <sloth/pose.hpp>
-#include <sloth/transform.hpp>
 
 #include "runner.hpp"
 
 namespace {
 
 void print_help() {
-    std::cout << "sloth_bench [MODEL.gltf|.glb ...] [--small] [Google Benchmark's flags]\n"
-                 "  Each model adds a crowd of it. --small shrinks the scenes a hundredfold, to check "
-                 "results quickly.\n\n";
+    std::cout
+        << "sloth_bench [MODEL.gltf|.glb ...] [--small] [--rounds=N] [Google Benchmark's flags]\n"
+           "  Each model adds a crowd of it.\n"
+           "  --small shrinks the scenes a hundredfold, to check results quickly.\n"
+           "  --rounds has each workload's contenders take N turns. It gives way to Google Benchmark's\n"
+           "  own repetitions and interleaving.\n\n";
     benchmark::PrintDefaultHelp();
 }
 
-void describe_build() {
-    benchmark::AddCustomContext("compiler", SLOTH_BENCH_COMPILER);
-    benchmark::AddCustomContext("node_bytes", std::to_string(sizeof(sloth::Transform<float>)));
-    std::string fastest;
-    sloth::detail::for_each_backend<float>([&](const char* name, const auto&) { fastest = name; });
-    benchmark::AddCustomContext("pose_kernels", fastest);
+struct Options {
+    std::vector<std::string> models;
+    bool small = false;
+    int rounds = 1;
+};
+
+int parse_rounds(std::string_view text) {
+    int rounds = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, rounds).ptr != end || rounds < 1 || rounds > 1000)
+        throw std::runtime_error("--rounds takes a number from 1 to 1000");
+    return rounds;
+}
+
+Options parse(int argc, char** argv) {
+    const bool scheduled = std::any_of(argv + 1, argv + argc, [](std::string_view argument) {
+        return argument.starts_with("--benchmark_repetitions") ||
+               argument.starts_with("--benchmark_enable_random_interleaving");
+    });
+    benchmark::Initialize(&argc, argv, print_help);
+    Options options;
+    for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
+        if (argument == "--small") {
+            options.small = true;
+        } else if (argument.starts_with("--rounds=")) {
+            options.rounds = parse_rounds(argument.substr(argument.find('=') + 1));
+        } else if (argument.starts_with("--")) {
+            throw std::runtime_error("unknown option " + argument + "; see --help");
+        } else {
+            options.models.push_back(argument);
+        }
+    }
+    if (scheduled) options.rounds = 1;
+    return options;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-    benchmark::Initialize(&argc, argv, print_help);
-    std::vector<std::string> models(argv + 1, argv + argc);
-    const bool small = std::erase(models, "--small") != 0;
-    for (const std::string& model : models)
-        if (model.starts_with("--")) throw std::runtime_error("unknown option " + model + "; see --help");
+    const Options options = parse(argc, argv);
+    const std::size_t divisor = options.small ? 100 : 1;
+    std::vector<bench::Workload> workloads = bench::standard_workloads(divisor);
+    for (const bench::Workload& workload : bench::model_workloads(options.models, divisor))
+        workloads.push_back(workload);
+    if (!options.small && benchmark::GetBenchmarkFilter().empty())
+        std::erase_if(workloads, [](const bench::Workload& workload) { return workload.on_request; });
 
-    bench::Runner runner;
-    for (const bench::Workload& workload : bench::make_workloads(models, small ? 100 : 1))
-        runner.add(workload);
-    describe_build();
+    bench::Runner runner(workloads, options.rounds);
+    benchmark::AddCustomContext("compiler", SLOTH_BENCH_COMPILER);
+    benchmark::AddCustomContext("scenes", options.small ? "small" : "full");
     if (benchmark::RunSpecifiedBenchmarks() == 0) return 1;
     for (const std::string& name : runner.wrong())
         std::cerr << "sloth_bench: wrong results from " << name << '\n';

@@ -1,19 +1,23 @@
 #include "runner.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "allocations.hpp"
 
 namespace bench {
 namespace {
 
-/// Takes a job far enough for a stale or missing matrix to show.
-std::vector<glm::mat4> warm_up(Job& job, Kind kind) {
-    for (int step = 0; step < (runs_once(kind) ? 1 : 3); ++step) job.step();
-    return job.results();
-}
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
 
-}  // namespace
+/// A long run comes back to each workload with new jobs, so that no ratio hangs on one moment, or on where
+/// one allocation happened to lie.
+constexpr int rounds_per_pass = 12;
 
-bool agree(std::span<const glm::mat4> actual, std::span<const glm::mat4> expected) {
+/// Whether each matrix equals the expected one to float's rounding through a long chain.
+bool agree(const std::vector<glm::mat4>& actual, const std::vector<glm::mat4>& expected) {
     return std::ranges::equal(actual, expected, [](const glm::mat4& a, const glm::mat4& b) {
         float error = 0, size = 0;
         for (int column = 0; column < 4; ++column) {
@@ -24,50 +28,125 @@ bool agree(std::span<const glm::mat4> actual, std::span<const glm::mat4> expecte
     });
 }
 
-void Runner::add(const Workload& workload) {
-    Stage& stage = stages_.emplace_back(Stage{workload});
-    for (const Entry& entry : entries()) {
-        const bool invited =
-            workload.contenders.empty() || std::ranges::count(workload.contenders, entry.contender) != 0;
-        if (entry.kind != workload.kind || entry.contender == "reference" || !invited) continue;
-        if (entry.contender == "Ogre" && workload.has_shear)
-            continue;  // It drops shear, and would fail the check.
+/// Takes a job far enough for a stale or missing matrix to show.
+std::vector<glm::mat4> first_results(Job& job, Kind kind) {
+    for (int step = 0; step < (runs_once(kind) ? 1 : 3); ++step) job.step();
+    return job.results();
+}
 
-        const std::string name = workload.name + "/" + entry.contender + "/" + entry.mode;
-        auto* const registered =
-            benchmark::RegisterBenchmark(name.c_str(), [this, name, &entry, &stage](benchmark::State& state) {
-                if (measure(state, name, entry, stage)) return;
-                state.SkipWithError("the matrices differ from the double-precision reference");
-                wrong_.insert(name);
-            });
-        if (runs_once(entry.kind)) registered->Iterations(1);
-        if (entry.kind == Kind::animate_parallel) registered->UseRealTime();
+/// Steps until the job's data are back in the caches and its threads are awake. Gives the allocations a step.
+double warm_up(Job& job, Clock::duration time) {
+    double steps = 0;
+    start_counting();
+    for (const auto end = Clock::now() + time; steps == 0 || Clock::now() < end; ++steps) job.step();
+    return static_cast<double>(stop_counting().count) / steps;
+}
+
+/// Moves touch other nodes in each frame, so their data take many frames to come back.
+Clock::duration warming_time(Kind kind) { return kind == Kind::move || is_parallel(kind) ? 25ms : 4ms; }
+
+/// Changes a word of each line. A plain fill may go past the caches.
+void flush_caches(std::vector<std::uint64_t>& memory) {
+    for (std::size_t i = 0; i < memory.size(); i += 8) ++memory[i];
+
+    benchmark::ClobberMemory();
+}
+
+/// What a step's time is divided by.
+std::size_t units(const Scene& scene, Kind kind) {
+    if (kind == Kind::ik || kind == Kind::reach) return scene.turns;
+    return scene.leaves.empty() ? scene.size() : scene.leaves.size();
+}
+
+}  // namespace
+
+bool Runner::Stage::is_right(Kind kind, const std::vector<glm::mat4>& results) {
+    for (const Entry& entry : entries())
+        if (entry.contender == "reference" && entry.kind == kind && !expected.contains(kind))
+            expected[kind] = first_results(*entry.start(*scene), kind);
+    return agree(results, expected.at(kind));
+}
+
+Runner::Runner(const std::vector<Workload>& workloads, int rounds) {
+    for (const Workload& workload : workloads) stages_.push_back({workload});
+    for (int first = 0; first < rounds; first += rounds_per_pass) {
+        for (Stage& stage : stages_) {
+            // A short run needs every round that it has.
+            const int stride = rounds > rounds_per_pass ? stage.workload.stride : 1;
+            for (int round = first; round < std::min(rounds, first + rounds_per_pass); round += stride)
+                add_round(stage, first / rounds_per_pass);
+        }
     }
 }
 
-void Runner::prepare(Stage& stage) {
-    const Scene& scene = stage.scene.emplace(stage.workload.make_scene());
-    for (const Entry& entry : entries())
-        if (entry.contender == "reference" && entry.kind == stage.workload.kind)
-            stage.expected = warm_up(*entry.start(scene), entry.kind);
+void Runner::add_round(Stage& stage, int pass) {
+    const Workload& workload = stage.workload;
+    for (const std::string& contender : workload.contenders) {
+        for (const Entry& entry : entries()) {
+            if (entry.contender != contender || std::ranges::count(workload.kinds, entry.kind) == 0) continue;
+            const std::string name = workload.name + "/" + entry.contender + "/" + entry.mode;
+            const auto run = [this, name, pass, &entry, &stage](benchmark::State& state) {
+                if (!wrong_.contains(name) && measure(state, entry, stage, pass)) return;
+                state.SkipWithError("the matrices differ from the double-precision reference");
+                wrong_.insert(name);
+            };
+            auto* const registered = benchmark::RegisterBenchmark(name.c_str(), run);
+            if (runs_once(entry.kind)) registered->Iterations(1);
+            if (is_parallel(entry.kind)) registered->UseRealTime();
+            if (workload.flushed_bytes != 0) registered->Iterations(2)->UseManualTime();
+        }
+    }
 }
 
 /// Whether the results were right.
-bool Runner::measure(benchmark::State& state, const std::string& name, const Entry& entry, Stage& stage) {
-    if (!stage.scene) prepare(stage);
-    const bool once = runs_once(entry.kind);
-    if (once || live_name_ != name) {
-        live_name_.clear();
-        live_job_.reset();
-        live_job_ = entry.start(*stage.scene);
-        // The floor is a yardstick: it moves the bytes and computes nothing.
-        if (!once && !agree(warm_up(*live_job_, entry.kind), stage.expected) && entry.contender != "floor")
-            return false;
-        live_name_ = name;
+bool Runner::measure(benchmark::State& state, const Entry& entry, Stage& stage, int pass) {
+    if (std::exchange(live_, {&stage, pass}) != live_) {
+        jobs_.clear();
+        warm_ = nullptr;
     }
-    for ([[maybe_unused]] auto iteration : state) live_job_->step();
-    state.counters["nodes"] = static_cast<double>(once ? stage.scene->leaves.size() : stage.scene->size());
-    return !once || agree(live_job_->results(), stage.expected);
+    if (!stage.scene) stage.scene = stage.workload.make_scene();
+    state.counters["nodes"] = static_cast<double>(units(*stage.scene, entry.kind));
+    return runs_once(entry.kind) ? measure_once(state, entry, stage) : measure_frames(state, entry, stage);
+}
+
+bool Runner::measure_frames(benchmark::State& state, const Entry& entry, Stage& stage) {
+    std::unique_ptr<Job>& job = jobs_[&entry];
+    if (!job) {
+        job = entry.start(*stage.scene);
+        // The floor is a yardstick: it moves the bytes and computes nothing.
+        if (!stage.is_right(entry.kind, first_results(*job, entry.kind)) && entry.contender != "floor")
+            return false;
+    }
+    const bool cold = stage.workload.flushed_bytes != 0;
+    // Google Benchmark calls several times in a row, to settle the iteration count.
+    if (std::exchange(warm_, &entry) != &entry)
+        allocations_per_step_ = warm_up(*job, cold ? 0ms : warming_time(entry.kind));
+    state.counters["allocations"] = allocations_per_step_;
+
+    Job& timed = *job;
+    if (!cold) {
+        for ([[maybe_unused]] auto iteration : state) timed.step();
+        return true;
+    }
+    flushed_.resize(stage.workload.flushed_bytes / sizeof flushed_[0]);
+    for ([[maybe_unused]] auto iteration : state) {
+        flush_caches(flushed_);
+        // The clock's own code and data have gone cold too.
+        auto start = Clock::now();
+        benchmark::DoNotOptimize(start);
+        start = Clock::now();
+        timed.step();
+        state.SetIterationTime(std::chrono::duration<double>(Clock::now() - start).count());
+    }
+    return true;
+}
+
+bool Runner::measure_once(benchmark::State& state, const Entry& entry, Stage& stage) {
+    const std::unique_ptr<Job> job = entry.start(*stage.scene);
+    if (entry.kind == Kind::build) start_counting();
+    for ([[maybe_unused]] auto iteration : state) job->step();
+    if (entry.kind == Kind::build) state.counters["bytes"] = static_cast<double>(stop_counting().bytes);
+    return stage.is_right(entry.kind, job->results());
 }
 
 }  // namespace bench

@@ -1,25 +1,25 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
+
+#include <benchmark/benchmark.h>
 
 #include "workloads.hpp"
 
 namespace bench {
 
-/// Whether each matrix equals the expected one to float's rounding through a long chain.
-bool agree(std::span<const glm::mat4> actual, std::span<const glm::mat4> expected);
-
 /// Ties workloads to Google Benchmark, and owns their scenes. It must outlive the run.
 class Runner {
 public:
-    /// Registers WORKLOAD/CONTENDER/MODE for each entry that fits.
-    void add(const Workload& workload);
+    /// Registers WORKLOAD/CONTENDER/MODE for each entry that fits, once for each round. A workload's entries
+    /// take turns, so that a spell in which the machine is slow falls on all of them alike.
+    Runner(const std::vector<Workload>& workloads, int rounds);
 
     /// The benchmarks whose matrices differed from those of the entry named "reference".
     const std::set<std::string>& wrong() const { return wrong_; }
@@ -29,19 +29,25 @@ private:
     struct Stage {
         Workload workload;
         std::optional<Scene> scene{};
-        std::vector<glm::mat4> expected{};
+        std::map<Kind, std::vector<glm::mat4>> expected{};
+
+        bool is_right(Kind kind, const std::vector<glm::mat4>& results);
     };
 
-    static void prepare(Stage& stage);
-    bool measure(benchmark::State& state, const std::string& name, const Entry& entry, Stage& stage);
+    void add_round(Stage& stage, int pass);
+    bool measure(benchmark::State& state, const Entry& entry, Stage& stage, int pass);
+    bool measure_frames(benchmark::State& state, const Entry& entry, Stage& stage);
+    static bool measure_once(benchmark::State& state, const Entry& entry, Stage& stage);
 
     std::deque<Stage> stages_;
     std::set<std::string> wrong_;
 
-    // One job is alive at a time. It is kept while Google Benchmark calls again to settle the iteration
-    // count.
-    std::string live_name_;
-    std::unique_ptr<Job> live_job_;
+    // Only the jobs of one workload's pass are alive at a time.
+    std::pair<const Stage*, int> live_{};
+    std::map<const Entry*, std::unique_ptr<Job>> jobs_;
+    const Entry* warm_ = nullptr;
+    double allocations_per_step_ = 0;
+    std::vector<std::uint64_t> flushed_;
 };
 
 }  // namespace bench

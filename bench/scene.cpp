@@ -48,15 +48,35 @@ std::vector<std::int32_t> random_trees(std::size_t size, Engine& engine) {
 
 }  // namespace
 
-std::vector<std::uint32_t> Scene::subtree_ends() const {
-    std::vector<std::uint32_t> ends(size());
+std::vector<std::uint32_t> subtree_ends(const std::vector<std::int32_t>& parents) {
+    std::vector<std::uint32_t> ends(parents.size());
     std::iota(ends.begin(), ends.end(), 1U);
-    for (std::size_t i = size(); i-- > 0;) {
+    for (std::size_t i = parents.size(); i-- > 0;) {
         if (parents[i] < 0) continue;
         std::uint32_t& end = ends[static_cast<std::size_t>(parents[i])];
         end = std::max(end, ends[i]);
     }
     return ends;
+}
+
+std::vector<std::uint32_t> depth_first(const std::vector<std::int32_t>& parents) {
+    std::vector<std::vector<std::uint32_t>> children(parents.size());
+    std::vector<std::uint32_t> order, stack;
+    for (auto i = static_cast<std::uint32_t>(parents.size()); i-- > 0;)
+        (parents[i] < 0 ? stack : children[static_cast<std::size_t>(parents[i])]).push_back(i);
+    while (!stack.empty()) {
+        order.push_back(stack.back());
+        stack.pop_back();
+        stack.insert(stack.end(), children[order.back()].begin(), children[order.back()].end());
+    }
+    return order;
+}
+
+std::vector<std::uint32_t> random_order(std::size_t count) {
+    std::vector<std::uint32_t> order(count);
+    std::iota(order.begin(), order.end(), 0U);
+    std::shuffle(order.begin(), order.end(), Engine(5));
+    return order;
 }
 
 bool Scene::has_uniform_scales() const {
@@ -77,14 +97,19 @@ Scene humanoid() {
     for (int feature = 0; feature < 4; ++feature) grow(parents, head, 1);
     for (const std::size_t leg_or_tail : {5U, 5U, 6U}) grow(parents, hips, leg_or_tail);
     Engine engine(1);
-    return with_random_locals(std::move(parents), engine);
+    Scene scene = with_random_locals(std::move(parents), engine);
+    scene.turns = scene.tip = 7;
+    return scene;
 }
 
 Scene chain(std::size_t length) {
     std::vector<std::int32_t> parents;
     grow(parents, -1, length);
     Engine engine(2);
-    return with_random_locals(std::move(parents), engine);
+    Scene scene = with_random_locals(std::move(parents), engine);
+    scene.turns = length;
+    scene.tip = length - 1;
+    return scene;
 }
 
 Scene crowd(const Scene& character, std::size_t count) {
@@ -106,9 +131,9 @@ Scene crowd(const Scene& character, std::size_t count) {
 Scene forest(std::size_t size, double share) {
     Engine engine(3);
     Scene scene = with_random_locals(random_trees(size, engine), engine);
-    const std::vector<std::uint32_t> ends = scene.subtree_ends();
+    const std::vector<std::uint32_t> ends = subtree_ends(scene.parents);
     std::bernoulli_distribution moves_now(share);
-    scene.moves.resize(16);
+    scene.moves.resize(share == 0 || share == 1 ? 2 : 16);
     for (Moves& moves : scene.moves) {
         std::uint32_t changed_until = 0;
         for (std::uint32_t i = 0; i < size; ++i) {
@@ -121,6 +146,43 @@ Scene forest(std::size_t size, double share) {
         }
     }
     return scene;
+}
+
+Scene renumbered(const Scene& forest, const std::vector<std::uint32_t>& place) {
+    Scene scene = forest;
+    for (std::size_t i = 0; i < forest.size(); ++i) {
+        const std::int32_t parent = forest.parents[i];
+        scene.parents[place[i]] =
+            parent < 0 ? -1 : static_cast<std::int32_t>(place[static_cast<std::size_t>(parent)]);
+        for (std::size_t frame = 0; frame < 2; ++frame)
+            scene.frames[frame][place[i]] = forest.frames[frame][i];
+    }
+    for (Moves& moves : scene.moves) {
+        for (std::vector<std::uint32_t>* nodes : {&moves.nodes, &moves.changed}) {
+            for (std::uint32_t& node : *nodes) node = place[node];
+            std::ranges::sort(*nodes);
+        }
+    }
+    return scene;
+}
+
+Scene churned(Scene forest) {
+    Engine engine(6);
+    const std::vector<std::uint32_t> ends = subtree_ends(forest.parents);
+    std::vector<std::uint32_t> roots, chosen;
+    for (std::uint32_t root = 0; root < forest.size(); root = ends[root]) roots.push_back(root);
+    chosen.resize(std::min(roots.size(), roots.size() / 100 + 2));
+    forest.churn.resize(10 * roots.size() / chosen.size());
+    for (Wave& wave : forest.churn) {
+        std::sample(roots.begin(), roots.end(), chosen.begin(), chosen.size(), engine);
+        std::ranges::shuffle(chosen, engine);
+        for (const std::uint32_t root : chosen)
+            for (std::uint32_t node = ends[root]; node-- > root;) wave.destroyed.push_back(node);
+        std::ranges::shuffle(chosen, engine);
+        for (const std::uint32_t root : chosen)
+            for (std::uint32_t node = root; node < ends[root]; ++node) wave.created.push_back(node);
+    }
+    return forest;
 }
 
 Scene forest_with_leaves(std::size_t size) {

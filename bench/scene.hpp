@@ -5,12 +5,22 @@
 #include <cstdint>
 #include <vector>
 
+#include <glm/gtc/quaternion.hpp>
 #include <glm/mat4x4.hpp>
-#include <sloth/trs.hpp>
 
 namespace bench {
 
-using Trs = sloth::Trs<float>;
+/// The benchmark's own, so that the reference and the rivals share no code with sloth.
+struct Trs {
+    glm::vec3 position{0};
+    glm::quat rotation{1, 0, 0, 0};
+    glm::vec3 scale{1};
+
+    template <class Other>
+    Other as() const {
+        return {position, rotation, scale};
+    }
+};
 
 /// The positions that one frame sets, and the nodes that move as a result, in rising order.
 struct Moves {
@@ -24,23 +34,46 @@ struct Leaf {
     std::uint32_t node, first_parent, second_parent;
 };
 
-/// The same input for every contender. Nodes are in depth-first order.
+/// Whole trees that are destroyed, children first, and then created again, parents first.
+struct Wave {
+    std::vector<std::uint32_t> destroyed, created;
+};
+
+/// The same input for every contender. Nodes are in depth-first order, unless it was renumbered.
 struct Scene {
     std::vector<std::int32_t> parents;
     std::array<std::vector<Trs>, 2> frames;  ///< Locals for every node. The scene starts with the first.
     std::size_t character_size = 0;          ///< A crowd is copies of its first so many nodes.
     std::vector<Moves> moves;
-    std::vector<Leaf> leaves;  ///< The last nodes, shuffled.
+    std::vector<Leaf> leaves;        ///< The last nodes, shuffled.
+    std::vector<Wave> churn;         ///< What the world goes through before it is measured.
+    std::size_t turns = 0, tip = 0;  ///< The first so many joints are turned, and the tip is read.
 
     std::size_t size() const { return parents.size(); }
 
-    /// For each node, one past its last descendant.
-    std::vector<std::uint32_t> subtree_ends() const;
-
     bool has_uniform_scales() const;
+
+    template <class Local>
+    std::array<std::vector<Local>, 2> frames_as() const {
+        std::array<std::vector<Local>, 2> converted;
+        for (std::size_t frame = 0; frame < 2; ++frame) {
+            converted[frame].reserve(size());
+            for (const Trs& trs : frames[frame]) converted[frame].push_back(trs.as<Local>());
+        }
+        return converted;
+    }
 };
 
-/// A humanoid of 64 joints in 11 levels, with fingers.
+/// For each node of a forest in depth-first order, one past its last descendant.
+std::vector<std::uint32_t> subtree_ends(const std::vector<std::int32_t>& parents);
+
+/// The nodes of any forest, in depth-first order.
+std::vector<std::uint32_t> depth_first(const std::vector<std::int32_t>& parents);
+
+/// The numbers below `count`, in a random order that is the same on each call.
+std::vector<std::uint32_t> random_order(std::size_t count);
+
+/// A humanoid of 64 joints in 11 levels, with fingers. Its tip is a hand, below seven joints.
 Scene humanoid();
 
 /// One chain of `length` nodes.
@@ -51,6 +84,12 @@ Scene crowd(const Scene& character, std::size_t count);
 
 /// Random trees of up to 8 levels, in which each frame moves a different `share` of the nodes.
 Scene forest(std::size_t size, double share);
+
+/// The same forest and moves, with node i at `place[i]`.
+Scene renumbered(const Scene& forest, const std::vector<std::uint32_t>& place);
+
+/// The same forest and moves, after its trees were replaced ten times over, about a hundredth at a time.
+Scene churned(Scene forest);
 
 /// Half a forest, and half loose leaves.
 Scene forest_with_leaves(std::size_t size);

@@ -1,80 +1,114 @@
 #include "workloads.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <stdexcept>
-
-#include <sloth/transform.hpp>
-
-#include "rig/model.hpp"
 
 namespace bench {
 namespace {
 
-/// Every node of a model, at two times of its first clip.
-Scene character_of(const rig::Model& model) {
-    std::vector<rig::Node> nodes(model.parents.size());
-    rig::Node top;
-    for (std::size_t i = 0; i < nodes.size(); ++i)
-        (model.parents[i] < 0 ? top : nodes[static_cast<std::size_t>(model.parents[i])]).add_child(nodes[i]);
+using enum Kind;
+using Names = std::vector<std::string>;
 
-    const rig::Clip& clip = model.clips.empty() ? rig::rest_pose : model.clips.front();
-    std::array<std::vector<Trs>, 2> samples = {model.rest, model.rest};
-    rig::sample(clip, 0.2F * clip.duration, samples[0]);
-    rig::sample(clip, 0.7F * clip.duration, samples[1]);
-
-    Scene scene;
-    for (rig::Node& node : top.descendants()) {
-        node.set_user_data(scene.size());
-        scene.parents.push_back(
-            node.parent() == &top ? -1 : static_cast<std::int32_t>(node.parent()->user_data()));
-        for (std::size_t frame = 0; frame < 2; ++frame)
-            scene.frames[frame].push_back(samples[frame][static_cast<std::size_t>(&node - nodes.data())]);
-    }
-    return scene;
+Names operator+(Names names, const Names& more) {
+    names.insert(names.end(), more.begin(), more.end());
+    return names;
 }
+
+struct List {
+    std::size_t divisor;
+    std::vector<Workload> all{};
+
+    // The slowest rivals stay out of the largest scenes, where they would take most of the run.
+    const Names fast = {"Pose", "Hierarchy", "nodes", "array", "Filament"};
+    const Names everyone = fast + Names{"heap", "deferred", "eager", "Ogre", "OSG"};
+
+    Workload& add(const std::string& name, Kind kind, const std::function<Scene()>& scene,
+                  const Names& names) {
+        return all.emplace_back(Workload{name, {kind}, scene, names});
+    }
+
+    auto crowd_of(std::size_t count, Scene (*character)() = humanoid) const {
+        return [character, count = std::max<std::size_t>(count / divisor, 2)] {
+            return crowd(character(), count);
+        };
+    }
+    auto forest_of(std::size_t size, double share) const {
+        return [share, size = size / divisor] { return forest(size, share); };
+    }
+
+    void add_worlds() {
+        const Names in_place = {"Hierarchy_in_place", "array_in_place"};
+        const auto sparse = forest_of(100'000, 0.01);
+        const auto shuffled = [=] {
+            const Scene scene = sparse();
+            return renumbered(scene, random_order(scene.size()));
+        };
+        add("sparse", move, sparse, everyone + in_place);
+        add("moving_10", move, forest_of(100'000, 0.1), everyone + in_place).stride = 2;
+        add("moving_100", move, forest_of(100'000, 1), everyone + in_place).stride = 2;
+        add("sparse_x10", move, forest_of(1'000'000, 0.01), fast + in_place).stride = 2;
+        add("moving_10_x10", move, forest_of(1'000'000, 0.1), fast + in_place).stride = 2;
+        add("moving_100_x10", move, forest_of(1'000'000, 1), fast + in_place).stride = 4;
+        add("shuffled", move, shuffled, {"Hierarchy", "nodes", "array_sorted", "Filament"});
+        add("churned", move, [=] { return churned(sparse()); }, {"Hierarchy", "heap", "Filament"});
+        add("idle", move, forest_of(1'000'000, 0), {"Hierarchy", "nodes", "scan"}).stride = 4;
+        add("build", build, forest_of(100'000, 0), fast).stride = 4;
+        add("moving_0", move, forest_of(100'000, 0), everyone).on_request = true;
+        add("moving_50", move, forest_of(100'000, 0.5), everyone).on_request = true;
+    }
+
+    void add_characters() {
+        const std::size_t flushed = (std::size_t{128} << 20) / divisor;
+        add("crowd", animate, crowd_of(100), everyone);
+        add("crowd_cold", animate, crowd_of(100), everyone).flushed_bytes = flushed;
+        add("crowd_x10", animate, crowd_of(1000), fast + Names{"heap", "deferred"});
+        add("flat", animate, crowd_of(6400, [] { return chain(1); }), {"nodes", "eager"}).stride = 2;
+        add("update", update, crowd_of(100), fast + Names{"floor"});
+        add("update_cold", update, crowd_of(100), fast + Names{"floor"}).flushed_bytes = flushed;
+        add("update_x10", update, crowd_of(1000), fast + Names{"floor"}).on_request = true;
+        add("blend", slerp, crowd_of(100),
+            {"cross_fade", "mix_layers", "nodes", "Hierarchy", "GLM", "GLM_nlerp", "array"})
+            .kinds = {slerp, nlerp, interpolate};
+    }
+
+    void add_single_nodes() {
+        add("clean_read", read, humanoid, everyone).stride = 2;
+        add(
+            "clean_read_x10", read, [] { return crowd(humanoid(), 10); }, everyone)
+            .on_request = true;
+        add(
+            "ik", ik, [] { return chain(32); }, everyone)
+            .stride = 2;
+        add(
+            "ik_x10", ik, [] { return chain(320); }, everyone)
+            .on_request = true;
+        add("hand", reach, humanoid, everyone);
+        for (const auto& [name, kind] :
+             {std::pair("attach", attach), {"reparent", reparent}, {"destroy", destroy}}) {
+            const std::size_t size = 100'000 / divisor;
+            add(
+                name, kind, [=] { return forest_with_leaves(size); }, everyone)
+                .stride = 2;
+            add(
+                name + std::string("_x10"), kind, [=] { return forest_with_leaves(10 * size); }, fast)
+                .stride = 6;
+        }
+    }
+
+    void add_threads() {
+        add("threads", animate_parallel, crowd_of(1000), fast);
+        add("threads_world", move_parallel, forest_of(1'000'000, 1), fast);
+    }
+};
 
 }  // namespace
 
-std::vector<Workload> make_workloads(const std::vector<std::string>& model_paths, std::size_t divisor) {
-    const auto crowd_of = [=](const Scene& character, std::size_t count) {
-        return [=] { return crowd(character, std::max<std::size_t>(count / divisor, 2)); };
-    };
-    const auto forest_of = [=](std::size_t size, double share) {
-        return [=] { return forest(size / divisor, share); };
-    };
-
-    std::vector<Workload> all;
-    for (const std::size_t times : {1U, 10U}) {
-        const std::string size = times == 1 ? "" : "_x10";
-        const auto churn = [=] { return forest_with_leaves(times * 100'000 / divisor); };
-        all.push_back({"crowd" + size, Kind::animate, crowd_of(humanoid(), times * 100)});
-        all.push_back({"update" + size, Kind::update, crowd_of(humanoid(), times * 100)});
-        all.push_back({"sparse" + size, Kind::move, forest_of(times * 100'000, 0.01)});
-        all.push_back({"clean_read" + size, Kind::read, [=] { return crowd(humanoid(), times); }});
-        all.push_back({"ik" + size, Kind::ik, [=] { return chain(times * 32); }});
-        all.push_back({"attach" + size, Kind::attach, churn});
-        all.push_back({"reparent" + size, Kind::reparent, churn});
-        all.push_back({"destroy" + size, Kind::destroy, churn});
-    }
-    for (const int percent : {0, 10, 50, 100})
-        all.push_back({"moving_" + std::to_string(percent), Kind::move, forest_of(100'000, percent / 100.0)});
-    all.push_back({"idle", Kind::move, forest_of(1'000'000, 0), {"nodes", "scan"}});
-    all.push_back({"flat", Kind::animate, crowd_of(chain(1), 6400), {"nodes", "eager"}});
-    all.push_back({"threads", Kind::animate_parallel, crowd_of(humanoid(), 1000)});
-
-    all.push_back({"rig_built-in", Kind::animate, crowd_of(character_of(rig::make_walker()), 100)});
-    for (const std::filesystem::path path : model_paths) {
-        const Scene character = character_of(rig::load_model(path));
-        if (character.size() == 0) throw std::runtime_error(path.string() + ": the model has no nodes");
-        // A crowd of a large model is kept to about the size of the largest standard one.
-        all.push_back({"rig_" + path.filename().string(),
-                       Kind::animate,
-                       crowd_of(character, std::min<std::size_t>(100, 64'000 / character.size())),
-                       {},
-                       !character.has_uniform_scales()});
-    }
-    return all;
+std::vector<Workload> standard_workloads(std::size_t divisor) {
+    List list{divisor};
+    list.add_worlds();
+    list.add_characters();
+    list.add_single_nodes();
+    list.add_threads();
+    return list.all;
 }
 
 }  // namespace bench

@@ -5,20 +5,25 @@
 #include <string>
 #include <vector>
 
-#include "jobs.hpp"
+#include "job.hpp"
 
 namespace bench {
 
 struct Workload {
     std::string name;
-    Kind kind;
+    std::vector<Kind> kinds;
     std::function<Scene()> make_scene;
-    std::vector<std::string> contenders{};  ///< Empty for all that take this kind.
-    bool has_shear = false;
+    std::vector<std::string> contenders;  ///< Those that are not installed are left out.
+    std::size_t flushed_bytes = 0;        ///< Written before each step, to make the caches cold.
+    int stride = 1;                       ///< A slow workload runs in every so many rounds.
+    bool on_request = false;              ///< It adds little to the others, so it runs only under a filter.
 };
 
-/// The standard workloads, and a crowd of each glTF model. `divisor` shrinks the scenes.
+/// `divisor` shrinks the scenes.
+std::vector<Workload> standard_workloads(std::size_t divisor);
+
+/// A crowd of the built-in character, and of each glTF model.
 /// Throws `std::runtime_error` if a model does not load.
-std::vector<Workload> make_workloads(const std::vector<std::string>& model_paths, std::size_t divisor);
+std::vector<Workload> model_workloads(const std::vector<std::string>& paths, std::size_t divisor);
 
 }  // namespace bench

@@ -1,12 +1,13 @@
-// The baseline for laziness: sloth's kernel and links and a cached world matrix, but no flags.
-// Each write recomputes the subtree.
+// The baselines for laziness: sloth's kernel and links and a cached world matrix, with no test on a read.
+// Eager nodes recompute their subtree on each write. Deferred nodes are stale until the frame's one update.
 
 #include <cstring>
+#include <utility>
 
 #include <sloth/detail/simd/baseline.hpp>
 #include <sloth/detail/tree_links.hpp>
 
-#include "jobs.hpp"
+#include "tree_job.hpp"
 
 namespace bench {
 namespace {
@@ -60,9 +61,10 @@ public:
         nodes_[node].recompute_subtree();
     }
     const glm::mat4& world(std::size_t node) const { return nodes_[node].world; }
+    glm::vec3 position(std::size_t node) const { return nodes_[node].world[3]; }
 
-private:
-    std::vector<EagerNode> nodes_;
+protected:
+    LineVector<EagerNode> nodes_;
 };
 
 struct ThreeSetters : Eager {
@@ -75,10 +77,52 @@ struct ThreeSetters : Eager {
     }
 };
 
+/// The update recomputes either every tree, or the subtree of each written node with none written above it.
+template <bool Everything>
+class Deferred : public Eager {
+public:
+    explicit Deferred(const Scene& scene) : Eager(scene), written_(scene.size()) {
+        starts_.reserve(scene.size());
+        for (EagerNode& node : nodes_)
+            if (Everything && !node.parent_) starts_.push_back(&node);
+    }
+
+    void set_trs(std::size_t node, const Trs& trs) requires Everything {
+        store(nodes_[node].position, trs.position);
+        store(nodes_[node].rotation, trs.rotation);
+        store(nodes_[node].scale, trs.scale);
+    }
+    void set_position(std::size_t node, const glm::vec3& position) {
+        store(nodes_[node].position, position);
+        if (!Everything && !std::exchange(written(&nodes_[node]), 1)) starts_.push_back(&nodes_[node]);
+    }
+
+    void end_writes() {
+        for (EagerNode* const start : starts_) {
+            const EagerNode* above = start->parent_;
+            while (above && !written(above)) above = above->parent_;
+            if (!above) start->recompute_subtree();
+        }
+        if (Everything) return;
+        for (EagerNode* const start : starts_) written(start) = 0;
+        starts_.clear();
+    }
+
+private:
+    std::uint8_t& written(const EagerNode* node) {
+        return written_[static_cast<std::size_t>(node - nodes_.data())];
+    }
+
+    std::vector<std::uint8_t> written_;
+    std::vector<EagerNode*> starts_;
+};
+
 using enum Kind;
 const bool entered = enter<ThreeSetters, animate>("eager", "three_setters") &&
                      enter<Eager, animate>("eager", "one_setter") &&
-                     enter<Eager, move, read, ik>("eager", "plain");
+                     enter<Eager, move, read, ik, reach>("eager", "plain") &&
+                     enter<Deferred<true>, animate, move>("deferred", "everything") &&
+                     enter<Deferred<false>, move>("deferred", "written");
 
 }  // namespace
 }  // namespace bench

@@ -6,7 +6,7 @@
 #include <math/mat4.h>
 #include <utils/Entity.h>
 
-#include "jobs.hpp"
+#include "tree_job.hpp"
 
 namespace bench {
 namespace {
@@ -16,14 +16,31 @@ template <bool Transactions>
 class Filament {
 public:
     using Matrix = filament::math::mat4f;
+    using Local = Trs;
     static glm::mat4 to_glm(const Matrix& matrix) { return std::bit_cast<glm::mat4>(matrix); }
 
-    explicit Filament(const Scene& scene) : locals_(scene.frames[0]) {
-        for (std::size_t i = 0; i < scene.size(); ++i) {
-            const std::int32_t parent = scene.parents[i];
-            manager_.create(entity(i), parent < 0 ? Instance() : instances_[static_cast<std::size_t>(parent)],
-                            local_matrix(locals_[i]));
-            instances_.push_back(manager_.getInstance(entity(i)));
+    explicit Filament(const Scene& scene) : instances_(scene.size()), locals_(scene.frames[0]) {
+        const auto instance = [&](std::int32_t node) {
+            return node < 0 ? Instance() : manager_.getInstance(entity(static_cast<std::size_t>(node)));
+        };
+        const auto create = [&](std::size_t i) {
+            manager_.create(entity(i), instance(scene.parents[i]), local_matrix(locals_[i]));
+        };
+        for (std::size_t i = 0; i < scene.size(); ++i) create(i);
+        for (std::int32_t i = 0; const std::int32_t parent : scene.parents) {
+            if (parent > i) manager_.setParent(instance(i), instance(parent));
+            edited_ |= parent > i;
+            ++i;
+        }
+        for (const Wave& wave : scene.churn) {
+            for (const std::uint32_t node : wave.destroyed) destroy(node);
+            for (const std::uint32_t node : wave.created) create(node);
+        }
+        // A commit moves parents in front of their children, and may need several goes.
+        const bool out_of_order = std::exchange(edited_, false);
+        while (find_instances() && out_of_order) {
+            begin_writes();
+            end_writes();
         }
     }
     Filament(const Filament&) = delete;
@@ -35,9 +52,7 @@ public:
 
     void end_writes() {
         if (Transactions) manager_.commitLocalTransformTransaction();
-        if (!std::exchange(edited_, false)) return;
-        // Edits of the tree renumber the instances.
-        for (std::size_t i = 0; i < instances_.size(); ++i) instances_[i] = manager_.getInstance(entity(i));
+        if (std::exchange(edited_, false)) find_instances();
     }
 
     void set_trs(std::size_t node, const Trs& trs) {
@@ -69,6 +84,16 @@ public:
 private:
     using Instance = filament::TransformManager::Instance;
 
+    /// Edits of the tree renumber the instances. Says whether any had changed.
+    bool find_instances() {
+        bool changed = false;
+        for (std::size_t i = 0; i < instances_.size(); ++i) {
+            const Instance now = manager_.getInstance(entity(i));
+            changed |= std::exchange(instances_[i], now) != now;
+        }
+        return changed;
+    }
+
     /// The entity manager stops at 131,071, but the transform manager takes any number as a key.
     static utils::Entity entity(std::size_t node) {
         return utils::Entity::import(static_cast<std::int32_t>(node + 1));
@@ -86,10 +111,15 @@ private:
 };
 
 using enum Kind;
-const bool entered = enter<Filament<true>, animate, move, ik, attach, reparent, destroy>(
-                         "Filament", "transaction_" SLOTH_BENCH_FLAGS) &&
-                     enter<Filament<false>, animate, move, read, ik, attach, reparent, destroy>(
-                         "Filament", "immediate_" SLOTH_BENCH_FLAGS);
+const bool entered = enter<Filament<true>, animate, ik>("Filament", "transaction_" SLOTH_BENCH_FLAGS) &&
+                     enter<Filament<false>, animate, ik>("Filament", "immediate_" SLOTH_BENCH_FLAGS);
+
+// In the other kinds the adapter does no maths, so its flags make no difference.
+#ifndef SLOTH_BENCH_NATIVE
+const bool entered_once =
+    enter<Filament<true>, move, attach, reparent, destroy>("Filament", "transaction_default") &&
+    enter<Filament<false>, move, read>("Filament", "immediate_default");
+#endif
 
 }  // namespace
 }  // namespace bench

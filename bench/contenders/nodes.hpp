@@ -4,7 +4,7 @@
 
 #include <sloth/transform.hpp>
 
-#include "jobs.hpp"
+#include "tree_job.hpp"
 
 namespace bench {
 
@@ -13,14 +13,16 @@ using Node = sloth::Transform<float>;
 /// sloth's nodes in one array, as in a component pool.
 class Nodes : public GlmAdapter {
 public:
+    using Local = sloth::Trs<float>;
+
     explicit Nodes(const Scene& scene) : nodes_(scene.size()) {
         for (std::size_t i = 0; i < scene.size(); ++i) {
-            set_trs(i, scene.frames[0][i]);
+            set_trs(i, scene.frames[0][i].as<Local>());
             if (scene.parents[i] >= 0) set_parent(i, static_cast<std::size_t>(scene.parents[i]));
         }
     }
 
-    void set_trs(std::size_t node, const Trs& trs) { nodes_[node].set_local_trs(trs); }
+    void set_trs(std::size_t node, const Local& trs) { nodes_[node].set_local_trs(trs); }
     void set_position(std::size_t node, const glm::vec3& position) {
         nodes_[node].set_local_position(position);
     }
@@ -29,9 +31,10 @@ public:
     }
     void set_parent(std::size_t node, std::size_t parent) { nodes_[parent].add_child(nodes_[node]); }
     glm::mat4 world(std::size_t node) const { return nodes_[node].world_matrix(); }
+    glm::vec3 position(std::size_t node) const { return nodes_[node].world_position(); }
 
 protected:
-    std::vector<Node> nodes_;
+    LineVector<Node> nodes_;
 };
 
 }  // namespace bench

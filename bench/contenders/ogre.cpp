@@ -2,7 +2,7 @@
 
 #include <OgreNode.h>
 
-#include "jobs.hpp"
+#include "tree_job.hpp"
 
 namespace bench {
 namespace {
@@ -17,6 +17,7 @@ template <bool FromRoot>
 class OgreScene {
 public:
     using Matrix = Ogre::Affine3;
+    using Local = Trs;
 
     static glm::mat4 to_glm(const Matrix& matrix) {
         glm::mat4 converted(1);

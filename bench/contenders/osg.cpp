@@ -1,6 +1,6 @@
 #include <osg/MatrixTransform>
 
-#include "jobs.hpp"
+#include "tree_job.hpp"
 
 namespace bench {
 namespace {
@@ -9,6 +9,7 @@ namespace {
 class Osg {
 public:
     using Matrix = osg::Matrixd;
+    using Local = Trs;
 
     static glm::mat4 to_glm(const Matrix& matrix) {
         glm::mat4 converted(1);

@@ -5,25 +5,28 @@
 
 #include <sloth/pose.hpp>
 
-#include "jobs.hpp"
+#include "tree_job.hpp"
 
 namespace bench {
 
 /// A `sloth::Pose` for each character.
 class Poses : public GlmAdapter {
 public:
+    using Local = sloth::Trs<float>;
+
     explicit Poses(const Scene& scene) : joints_(scene.character_size) {
         sloth::Skeleton<float> skeleton;
         skeleton.assign(std::span(scene.parents).first(joints_));
+        const auto frames = scene.frames_as<Local>();
         for (std::size_t first = 0; first < scene.size(); first += joints_)
-            poses_.emplace_back(skeleton).set_locals(std::span(scene.frames[0]).subspan(first, joints_));
+            poses_.emplace_back(skeleton).set_locals(std::span(frames[0]).subspan(first, joints_));
     }
 
-    void animate(std::span<const Trs> locals, std::span<glm::mat4> out) {
+    void animate(std::span<const Local> locals, std::span<glm::mat4> out) {
         animate_some(0, poses_.size(), locals, out);
     }
 
-    void animate_some(std::size_t begin, std::size_t end, std::span<const Trs> locals,
+    void animate_some(std::size_t begin, std::size_t end, std::span<const Local> locals,
                       std::span<glm::mat4> out) {
         for (std::size_t i = begin; i < end; ++i) {
             poses_[i].set_locals(locals.subspan(i * joints_, joints_));
@@ -41,7 +44,7 @@ public:
 
     glm::mat4 world(std::size_t node) const { return poses_[node / joints_].model_matrix(node % joints_); }
 
-private:
+protected:
     std::size_t joints_;
     std::vector<sloth::Pose<float>> poses_;
 };

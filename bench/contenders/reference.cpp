@@ -2,7 +2,8 @@
 
 #include <glm/gtc/matrix_transform.hpp>
 
-#include "jobs.hpp"
+#include "blend_job.hpp"
+#include "tree_job.hpp"
 
 namespace bench {
 namespace {
@@ -30,16 +31,58 @@ public:
         }
         return {product};
     }
+    glm::vec3 position(std::size_t node) const { return world(node)[3]; }
+
+    void build(const Scene&, std::span<glm::mat4> out) const {
+        for (std::size_t i = 0; i < out.size(); ++i) out[i] = world(i);
+    }
 
 private:
     std::vector<std::int32_t> parents_;
     std::vector<Trs> locals_;
 };
 
+/// The rotation is a power of the turn between the two, or else their normalised sum.
+template <bool Steady>
+struct Between {
+    Trs operator()(const Trs& from, const Trs& to, double weight) const {
+        const glm::dquat start(from.rotation);
+        const glm::dquat end =
+            glm::dquat(to.rotation) * (glm::dot(from.rotation, to.rotation) < 0 ? -1.0 : 1.0);
+        const glm::dquat turn = glm::normalize(glm::inverse(start) * end);
+        const glm::dquat rotation = Steady
+                                        ? start * glm::angleAxis(weight * glm::angle(turn), glm::axis(turn))
+                                        : start * (1 - weight) + end * weight;
+        const auto line = [=](const glm::dvec3& a, const glm::dvec3& b) {
+            return glm::vec3(a + (b - a) * weight);
+        };
+        return {line(from.position, to.position), glm::quat(glm::normalize(rotation)),
+                line(from.scale, to.scale)};
+    }
+};
+
+struct Ticks : Reference {
+    const Scene& scene;
+
+    explicit Ticks(const Scene& both_frames) : Reference(both_frames), scene(both_frames) {}
+
+    std::size_t slot_count() const { return scene.size(); }
+    static std::size_t slot_of(std::size_t node) { return node; }
+
+    void draw(float alpha, std::span<glm::mat4> out) {
+        for (std::size_t i = 0; i < out.size(); ++i)
+            set_trs(i, Between<true>()(scene.frames[0][i], scene.frames[1][i], alpha));
+        build(scene, out);
+    }
+};
+
 using enum Kind;
-const bool entered =
-    enter<Reference, animate, animate_parallel, update, move, read, ik, attach, reparent, destroy>(
-        "reference", "double");
+const bool entered_blends =
+    enter_job<BlendJob<Trs, EachJoint<Between<true>>>>("reference", "double", slerp) &&
+    enter_job<BlendJob<Trs, EachJoint<Between<false>>>>("reference", "double", nlerp) &&
+    enter_job<InterpolateJob<Ticks>>("reference", "double", interpolate);
+const bool entered = enter<Reference, animate, animate_parallel, update, move, move_parallel, read, ik, reach,
+                           build, attach, reparent, destroy>("reference", "double");
 
 }  // namespace
 }  // namespace bench

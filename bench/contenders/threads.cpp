@@ -14,7 +14,7 @@ struct NodeCharacters : Nodes {
 
     explicit NodeCharacters(const Scene& scene) : Nodes(scene), joints(scene.character_size) {}
 
-    void animate_some(std::size_t begin, std::size_t end, std::span<const Trs> locals,
+    void animate_some(std::size_t begin, std::size_t end, std::span<const Local> locals,
                       std::span<glm::mat4> out) {
         for (std::size_t first = begin * joints; first < end * joints; first += joints) {
             for (std::size_t i = first; i < first + joints; ++i) set_trs(i, locals[i]);
@@ -31,7 +31,7 @@ struct Parallel : Characters {
     Parallel(const Scene& scene, int threads)
         : Characters(scene), count(scene.size() / scene.character_size), arena(threads) {}
 
-    void animate(std::span<const Trs> locals, std::span<glm::mat4> out) {
+    void animate(std::span<const typename Characters::Local> locals, std::span<glm::mat4> out) {
         arena.execute([&] {
             tbb::parallel_for(
                 tbb::blocked_range<std::size_t>(0, count),

@@ -1,0 +1,74 @@
+#pragma once
+
+// The workloads that work between a scene's two frames.
+
+#include <span>
+
+#include "job.hpp"
+
+namespace bench {
+
+/// Not a half, at which a steady turn and a normalised sum agree.
+inline float weight_at(std::size_t step) { return step % 2 == 0 ? 0.65F : 0.3F; }
+
+/// Calls `blend(from, to, weight, out)` on each character's joints.
+template <class Local, class Blend>
+class BlendJob final : public Job {
+public:
+    explicit BlendJob(const Scene& scene)
+        : frames_(scene.frames_as<Local>()), out_(scene.size()), joints_(scene.character_size) {}
+
+    void step() override {
+        const float weight = weight_at(++steps_);
+        const std::span<const Local> from(frames_[0]), to(frames_[1]);
+        for (std::size_t first = 0; first < out_.size(); first += joints_)
+            Blend()(from.subspan(first, joints_), to.subspan(first, joints_), weight,
+                    std::span(out_).subspan(first, joints_));
+    }
+
+    std::vector<glm::mat4> results() override {
+        std::vector<glm::mat4> matrices;
+        matrices.reserve(out_.size());
+        for (const Local& each : out_)
+            matrices.push_back(compose({each.position, each.rotation, each.scale}));
+        return matrices;
+    }
+
+private:
+    std::array<std::vector<Local>, 2> frames_;
+    std::vector<Local> out_;
+    std::size_t joints_, steps_ = 0;
+};
+
+/// Blends a pose by calling `Joint()(from, to, weight)` on each joint.
+template <class Joint>
+struct EachJoint {
+    [[gnu::flatten]] void operator()(std::span<const Trs> from, std::span<const Trs> to, float weight,
+                                     std::span<Trs> out) const {
+        for (std::size_t i = 0; i < out.size(); ++i) out[i] = Joint()(from[i], to[i], weight);
+    }
+};
+
+/// `Ticks(scene)` has seen the two frames as two ticks. Its `draw(alpha, out)` writes the world matrices in
+/// between, that of a node at its `slot_of(node)`.
+template <class Ticks>
+class InterpolateJob final : public Job {
+public:
+    explicit InterpolateJob(const Scene& scene)
+        : ticks_(scene), out_(ticks_.slot_count()), size_(scene.size()) {}
+
+    void step() override { ticks_.draw(weight_at(++steps_), std::span(out_)); }
+
+    std::vector<glm::mat4> results() override {
+        std::vector<glm::mat4> matrices(size_);
+        for (std::size_t i = 0; i < size_; ++i) matrices[i] = out_.at(ticks_.slot_of(i));
+        return matrices;
+    }
+
+private:
+    Ticks ticks_;
+    LineVector<glm::mat4> out_;
+    std::size_t size_, steps_ = 0;
+};
+
+}  // namespace bench

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include <sloth/hierarchy.hpp>
+
+#include "tree_job.hpp"
+
+namespace bench {
+
+/// A `sloth::Hierarchy`, and the id that its user keeps for each node.
+class Packed : public GlmAdapter {
+public:
+    using Local = sloth::Trs<float>;
+
+    explicit Packed(const Scene& scene) : ids_(scene.size()) {
+        world_.reserve(scene.size());
+        create_all(scene);
+        for (const Wave& wave : scene.churn) {
+            for (const std::uint32_t node : wave.destroyed) destroy(node);
+            for (const std::uint32_t node : wave.created) create(scene, node);
+        }
+    }
+
+    std::size_t slot_count() const { return world_.slot_count(); }
+    std::size_t slot_of(std::size_t node) const { return ids_[node].slot(); }
+
+    void set_trs(std::size_t node, const Local& trs) { world_[ids_[node]].set_local_trs(trs); }
+    void set_position(std::size_t node, const glm::vec3& position) {
+        world_[ids_[node]].set_local_position(position);
+    }
+    void set_rotation(std::size_t node, const glm::quat& rotation) {
+        world_[ids_[node]].set_local_rotation(rotation);
+    }
+    void set_parent(std::size_t node, std::size_t parent) {
+        world_[ids_[node]].set_parent(ids_[parent], sloth::Keep::local);
+    }
+    void destroy(std::size_t node) { world_.destroy(ids_[node]); }
+
+    glm::mat4 world(std::size_t node) { return world_[ids_[node]].world_matrix(); }
+    glm::vec3 position(std::size_t node) { return world_[ids_[node]].world_position(); }
+
+    void copy_changed(std::span<glm::mat4> out) {
+        world_.drain(0, [out](std::uint32_t slot, const glm::mat4& matrix) { out[slot] = matrix; });
+    }
+
+protected:
+    /// An empty world.
+    explicit Packed(std::size_t size) : ids_(size) {}
+
+    void create_all(const Scene& scene) {
+        for (std::size_t i = 0; i < scene.size(); ++i) create(scene, i);
+        for (std::size_t i = 0; i < scene.size(); ++i)
+            if (std::cmp_greater(scene.parents[i], i))
+                set_parent(i, static_cast<std::size_t>(scene.parents[i]));
+    }
+
+    /// A parent that is still to come has the default id, which makes a root.
+    void create(const Scene& scene, std::size_t node) {
+        const std::int32_t parent = scene.parents[node];
+        ids_[node] = world_.create(parent < 0 ? sloth::NodeId() : ids_[static_cast<std::size_t>(parent)]);
+        set_trs(node, scene.frames[0][node].as<Local>());
+    }
+
+    sloth::Hierarchy<float> world_;
+    std::vector<sloth::NodeId> ids_;
+};
+
+}  // namespace bench

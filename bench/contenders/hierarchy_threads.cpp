@@ -1,0 +1,47 @@
+// One world, written, resolved and copied out by oneTBB's threads.
+
+#include <algorithm>
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include "hierarchy.hpp"
+
+namespace bench {
+namespace {
+
+/// For frames in which every node moves.
+class ParallelWorld : public Packed {
+public:
+    ParallelWorld(const Scene& scene, int threads) : Packed(scene), arena_(threads) {}
+
+    void move(const Moves& frame, std::span<glm::mat4> out) {
+        arena_.execute([&] {
+            in_parts(frame.nodes.size(), [&](std::size_t begin, std::size_t end) {
+                for (std::size_t i = begin; i < end; ++i) set_position(frame.nodes[i], frame.positions[i]);
+            });
+            world_.resolve(
+                [](std::size_t count, const auto& job) { tbb::parallel_for(std::size_t{0}, count, job); });
+            const std::span<const glm::mat4> matrices = world_.world_matrices();
+            in_parts(matrices.size(), [&](std::size_t begin, std::size_t end) {
+                std::ranges::copy(matrices.subspan(begin, end - begin), &out[begin]);
+            });
+        });
+    }
+
+private:
+    static void in_parts(std::size_t count, const auto& part) {
+        tbb::parallel_for(
+            tbb::blocked_range<std::size_t>(0, count),
+            [&](const auto& range) { part(range.begin(), range.end()); }, tbb::static_partitioner());
+    }
+
+    tbb::task_arena arena_;
+};
+
+const bool entered = enter<Packed, Kind::move_parallel>("Hierarchy", "threads_1_drain") &&
+                     enter<ParallelWorld, Kind::move_parallel>("Hierarchy", "threads_1", 1) &&
+                     enter<ParallelWorld, Kind::move_parallel>("Hierarchy", "threads_2", 2);
+
+}  // namespace
+}  // namespace bench

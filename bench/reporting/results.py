@@ -1,0 +1,63 @@
+"""The JSON of sloth_bench, reduced to one figure for each benchmark."""
+
+import json
+from collections import defaultdict
+from statistics import fmean
+
+
+def middle_mean(values):
+    """The mean of the middle half. Unlike the least or the median, it does not jump between a machine's speeds."""
+    quarter = (len(values) + 1) // 4
+    return fmean(sorted(values)[quarter:len(values) - quarter])
+
+
+def figure(value):
+    """Two significant digits, with no exponent."""
+    if value is None:
+        return ""
+    if value == 0:
+        return "0"
+    rounded = f"{value:.1e}"
+    return f"{float(rounded):,.{max(0, 1 - int(rounded.split('e')[1]))}f}"
+
+
+class Results:
+    def __init__(self, path):
+        with open(path, encoding="utf-8", errors="replace") as file:
+            report = json.load(file)
+        self.context = report["context"]
+        self.wrong = sorted({run["run_name"] for run in report["benchmarks"] if run.get("error_occurred")})
+        self.runs = defaultdict(list)
+        for run in report["benchmarks"]:
+            if run["run_type"] != "iteration" or run["run_name"] in self.wrong:
+                continue
+            name = run["run_name"].split("/")
+            by_wall = "real_time" in name[3:] or "manual_time" in name[3:]
+            step = run["real_time" if by_wall else "cpu_time"] * {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}[run["time_unit"]]
+            run.update(step=step, node=step / run["nodes"])
+            if "bytes" in run:
+                run["bytes"] /= run["nodes"]
+            self.runs[tuple(name[:3])].append(run)
+
+    def modes(self, workload, who):
+        """The runs of each mode that fits `who`: CONTENDER, or CONTENDER/START_OF_MODE."""
+        contender, _, mode = who.partition("/")
+        return [runs for (w, c, m), runs in self.runs.items()
+                if (w, c) == (workload, contender) and m.startswith(mode) and (mode or m != "three_setters")]
+
+    def best(self, workload, who, measure="node"):
+        """The least of the modes: in nanoseconds a "node" or a "step", or in "bytes" a node."""
+        return min((middle_mean([run[measure] for run in runs]) for runs in self.modes(workload, who)
+                    if measure in runs[0]), default=None)
+
+    def ratio(self, workload, who, against):
+        fast, slow = self.best(workload, who), self.best(workload, against)
+        return slow / fast if fast and slow else None
+
+    def most_allocations(self, contenders):
+        """In one step of any of their steady frames."""
+        return max((run["allocations"] for (_, c, _), runs in self.runs.items() if c in contenders
+                    for run in runs if "allocations" in run), default=None)
+
+    def workloads(self, prefix):
+        return sorted({w for w, _, _ in self.runs if w.startswith(prefix)})
