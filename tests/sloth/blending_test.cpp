@@ -178,7 +178,7 @@ TEST_CASE("blending refuses bad input whole, and never allocates") {
 }
 
 /// The arrays have no room to spare, so that AddressSanitizer sees a kernel that overruns.
-std::vector<Trs> blended_by(const sloth::detail::BlendKernels<float>& kernels, const Clips<float>& clips) {
+std::vector<Trs> blended_by(auto backend, const Clips<float>& clips) {
     const std::size_t size = clips.a.size();
     const std::vector<Trs> a = clips.a, b = clips.b;
     const std::vector<float> mask = clips.mask;
@@ -186,26 +186,25 @@ std::vector<Trs> blended_by(const sloth::detail::BlendKernels<float>& kernels, c
     std::vector<Trs> all;
     for (std::size_t job = 0; job < 7; ++job) {
         std::vector<Trs> out = clips.c;
-        if (job == 0) kernels.fade(a.data(), {b.data(), 0.9F, mask.data()}, size, out.data());
-        if (job == 1) kernels.add({b.data(), 0.9F, mask.data()}, size, out.data());
-        if (job == 2) kernels.fade(a.data(), {b.data(), 0.3F}, size, out.data());
+        if (job == 0) fade_kernel(backend)(a.data(), {b.data(), 0.9F, mask.data()}, size, out.data());
+        if (job == 1) add_kernel(backend)({b.data(), 0.9F, mask.data()}, size, out.data());
+        if (job == 2) fade_kernel(backend)(a.data(), {b.data(), 0.3F}, size, out.data());
         // Two and three layers, with masks and without.
-        if (job >= 3) kernels.mix(job < 5 ? layers : layers + 2, 2 + job % 2, size, out.data());
+        if (job >= 3) mix_kernel(backend)(job < 5 ? layers : layers + 2, 2 + job % 2, size, out.data());
         all.insert(all.end(), out.begin(), out.end());
     }
-    CHECK(kernels.all_fractions({a.data(), 1, mask.data()}, size));
+    CHECK(fractions_kernel(backend)({a.data(), 1, mask.data()}, size));
     return all;
 }
 
 TEST_CASE("each blending kernel agrees with the fallback, for any number of joints") {
     namespace detail = sloth::detail;
-    const auto fallback = blend_kernels_of(detail::baseline::Backend<detail::Plain<float>>{});
+    const detail::baseline::Backend<detail::Plain<float>> fallback{};
     detail::for_each_backend<float>([&](const char* name, auto backend) {
         for (std::uint32_t size = 0; size <= 25; ++size) {
             INFO(std::string(name), ", joints: ", size);
             const Clips<float> clips(size);
-            const std::vector plain = blended_by(fallback, clips),
-                              fast = blended_by(blend_kernels_of(backend), clips);
+            const std::vector plain = blended_by(fallback, clips), fast = blended_by(backend, clips);
             for (std::size_t i = 0; i < plain.size(); ++i) CHECK(apart(fast[i], plain[i]) < 2e-6);
         }
     });

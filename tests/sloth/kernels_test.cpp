@@ -58,6 +58,17 @@ TEST_CASE("each batch kernel agrees with the fallback, on every remainder of its
                     CHECK(!kernels.all_unit(rig.locals.data(), size));
                 }
                 local.rotation = unit;
+                local.scale = {1, 2, 3};
+            }
+
+            CHECK(kernels.all_positive(rig.locals.data(), size));
+            for (sloth::Trs<float>& local : rig.locals) {
+                for (const glm::vec3& scale :
+                     {glm::vec3(-1, 1, 1), glm::vec3(1, 0, 1), glm::vec3(1, 1, -1)}) {
+                    local.scale = scale;
+                    CHECK(!kernels.all_positive(rig.locals.data(), size));
+                }
+                local.scale = {1, 2, 3};
             }
         }
     });

@@ -9,7 +9,7 @@
 namespace test {
 
 struct Work {
-    std::size_t matrices = 0, decompositions = 0, euler_extractions = 0, allocations = 0;
+    std::size_t matrices = 0, decompositions = 0, euler_extractions = 0, allocations = 0, visits = 0;
 };
 
 inline thread_local Work work;
@@ -41,3 +41,4 @@ std::string assert_of(Action&& action) {
 
 #define SLOTH_ASSERT(condition, message) ((condition) ? void() : test::on_assert(message))
 #define SLOTH_DETAIL_COUNT(counter, amount) (test::work.counter += (amount))
+#define SLOTH_DETAIL_VISIT() (++test::work.visits)

@@ -12,6 +12,11 @@
 #define SLOTH_DETAIL_COUNT(counter, amount) static_cast<void>(0)
 #endif
 
+// And this to count the steps of a search or a walk, which compute nothing.
+#ifndef SLOTH_DETAIL_VISIT
+#define SLOTH_DETAIL_VISIT() static_cast<void>(0)
+#endif
+
 #if defined(__GNUC__) || defined(__clang__)
 #define SLOTH_DETAIL_INLINE [[gnu::always_inline]] inline
 #define SLOTH_DETAIL_NOINLINE [[gnu::noinline]]

@@ -1,6 +1,7 @@
 #pragma once
 
-// The blending kernels, and their instances for each compiler target.
+// The blending kernels, and their instances for each compiler target. An output may be one of the inputs,
+// and no kernel reaches past the last of its `joints`.
 
 #include <algorithm>
 #include <cmath>
@@ -10,8 +11,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../pose/trs_layout.hpp"
-#include "../simd/dispatch.hpp"
+#include "../pose/lanes.hpp"
 
 namespace sloth::detail {
 
@@ -23,17 +23,6 @@ struct LayerView {
     const T* mask = nullptr;
 };
 
-/// The output may be one of the inputs. No kernel reaches past the last of its `joints`.
-template <Scalar T>
-struct BlendKernels {
-    /// Whether no mask entry is negative and no weight is above 1, as `fade` and `add` need. False for NaN.
-    bool (*all_fractions)(LayerView<T> layer, std::size_t joints) noexcept;
-
-    void (*fade)(const Trs<T>* from, LayerView<T> to, std::size_t joints, Trs<T>* out) noexcept;
-    void (*add)(LayerView<T> deltas, std::size_t joints, Trs<T>* locals) noexcept;
-    void (*mix)(const Layer<T>* layers, std::size_t count, std::size_t joints, Trs<T>* out) noexcept;
-};
-
 }  // namespace sloth::detail
 
 #define SLOTH_DETAIL_KERNELS "../blending/kernels.inl"
@@ -41,11 +30,17 @@ struct BlendKernels {
 
 namespace sloth::detail {
 
+/// The kernel that `pick(backend)` gives for the fastest back end. Each is picked alone, so that a program
+/// compiles only those that it calls.
+template <Scalar T, class Pick>
+auto fastest_kernel(Pick pick) noexcept {
+    static const auto kernel = with_fastest_backend<T>(pick);
+    return kernel;
+}
+
 template <Scalar T>
-const BlendKernels<T>& blend_kernels() noexcept {
-    static const BlendKernels<T> fastest =
-        with_fastest_backend<T>([](auto backend) { return blend_kernels_of(backend); });
-    return fastest;
+void fade_joints(const Trs<T>* from, LayerView<T> to, std::size_t joints, Trs<T>* out) noexcept {
+    fastest_kernel<T>([](auto backend) { return fade_kernel(backend); })(from, to, joints, out);
 }
 
 }  // namespace sloth::detail

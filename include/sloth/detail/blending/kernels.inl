@@ -1,8 +1,9 @@
 // The blending kernels, over any vector type V. Included once per compiler target.
 
-#include "lanes.inl"
+#include "groups.inl"
 #include "rotations.inl"
 
+/// Whether no mask entry is negative and no weight is above 1, as `fade` and `add` need. False for NaN.
 template <class V, class T>
 bool all_fractions(LayerView<T> layer, std::size_t joints) noexcept {
     bool all = true;
@@ -79,7 +80,19 @@ void add(LayerView<T> deltas, std::size_t joints, Trs<T>* locals) noexcept {
 
 #include "mix.inl"
 
-template <class V, class T = typename V::value_type>
-BlendKernels<T> blend_kernels_of(Backend<V>) noexcept {
-    return {&all_fractions<V, T>, &fade<V, T>, &add<V, T>, &mix<V, T>};
+template <class V>
+auto fractions_kernel(Backend<V>) noexcept {
+    return &all_fractions<V, typename V::value_type>;
+}
+template <class V>
+auto fade_kernel(Backend<V>) noexcept {
+    return &fade<V, typename V::value_type>;
+}
+template <class V>
+auto add_kernel(Backend<V>) noexcept {
+    return &add<V, typename V::value_type>;
+}
+template <class V>
+auto mix_kernel(Backend<V>) noexcept {
+    return &mix<V, typename V::value_type>;
 }

@@ -14,7 +14,7 @@ T weight_of(const Layer<T>& layer, std::size_t joint) noexcept {
 }
 
 template <Scalar T>
-LayerView<T> view_of(const Layer<T>& layer) noexcept {
+LayerView<T> layer_view(const Layer<T>& layer) noexcept {
     return {layer.locals.data(), layer.weight, layer.mask.empty() ? nullptr : layer.mask.data()};
 }
 
@@ -24,13 +24,14 @@ struct LayerCheck {
 };
 
 template <Scalar T>
-LayerCheck check(const Layer<T>& layer, std::size_t joints) noexcept {
+LayerCheck check_layer(const Layer<T>& layer, std::size_t joints) noexcept {
     if (layer.locals.size() != joints || (!layer.mask.empty() && layer.mask.size() != joints))
         return {Status::size_mismatch};
     if (!std::isfinite(layer.weight)) return {Status::not_finite};
     if (layer.weight < 0) return {refusal::bad_weight};
     if (layer.mask.empty()) return {Status::ok, layer.weight > 1};
-    if (blend_kernels<T>().all_fractions(view_of(layer), joints)) return {};
+    const auto all_fractions = fastest_kernel<T>([](auto backend) { return fractions_kernel(backend); });
+    if (all_fractions(layer_view(layer), joints)) return {};
 
     for (std::size_t joint = 0; joint < joints; ++joint) {
         if (!std::isfinite(weight_of(layer, joint))) return {Status::not_finite};
@@ -42,8 +43,9 @@ LayerCheck check(const Layer<T>& layer, std::size_t joints) noexcept {
 template <Scalar T>
 Status mix_layers(std::span<const Layer<T>> layers, std::span<Trs<T>> out) noexcept {
     for (const Layer<T>& layer : layers)
-        if (const Status status = check(layer, out.size()).status; status != Status::ok) return status;
-    if (!layers.empty()) blend_kernels<T>().mix(layers.data(), layers.size(), out.size(), out.data());
+        if (const Status status = check_layer(layer, out.size()).status; status != Status::ok) return status;
+    const auto mix = fastest_kernel<T>([](auto backend) { return mix_kernel(backend); });
+    if (!layers.empty()) mix(layers.data(), layers.size(), out.size(), out.data());
     return Status::ok;
 }
 
@@ -52,10 +54,10 @@ Status mix_layers(std::span<const Layer<T>> layers, std::span<Trs<T>> out) noexc
 template <Scalar T>
 Status cross_fade(detail::LocalsIn<T> from, const Layer<T>& to, detail::LocalsOut<T> out) noexcept {
     if (from.size() != out.size()) return Status::size_mismatch;
-    const auto [status, overshoots] = detail::check(to, out.size());
+    const auto [status, overshoots] = detail::check_layer(to, out.size());
     if (status != Status::ok) return status;
     if (!overshoots) {
-        detail::blend_kernels<T>().fade(from.data(), detail::view_of(to), out.size(), out.data());
+        detail::fade_joints(from.data(), detail::layer_view(to), out.size(), out.data());
         return Status::ok;
     }
     for (std::size_t joint = 0; joint < out.size(); ++joint) {
@@ -77,10 +79,11 @@ Status mix_layers(const Layers& layers, detail::LocalsOut<detail::LayerScalar<La
 
 template <Scalar T>
 Status add_layer(detail::LocalsOut<T> locals, const Layer<T>& deltas) noexcept {
-    const auto [status, overshoots] = detail::check(deltas, locals.size());
+    const auto [status, overshoots] = detail::check_layer(deltas, locals.size());
     if (status != Status::ok) return status;
     if (!overshoots) {
-        detail::blend_kernels<T>().add(detail::view_of(deltas), locals.size(), locals.data());
+        const auto add = detail::fastest_kernel<T>([](auto backend) { return add_kernel(backend); });
+        add(detail::layer_view(deltas), locals.size(), locals.data());
         return Status::ok;
     }
     for (std::size_t joint = 0; joint < locals.size(); ++joint) {

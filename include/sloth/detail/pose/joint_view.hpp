@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../maths/above.hpp"
-#include "riders.hpp"
+#include "joints.hpp"
 
 namespace sloth::detail {
 
@@ -11,37 +11,39 @@ struct JointView {
     using value_type = T;
     using axes_type = Axes;
 
-    const Pose<T>* pose = nullptr;
+    Joints<T>* joints = nullptr;
     std::size_t joint = 0;
 
     /// A root's parent of -1 wraps past the end.
-    explicit operator bool() const noexcept { return pose && joint < pose->size(); }
+    explicit operator bool() const noexcept { return joints && joint < joints->size(); }
     JointView parent() const noexcept {
-        return {pose, static_cast<std::size_t>(pose->skeleton().parents()[joint])};
+        SLOTH_DETAIL_VISIT();
+        return {joints, static_cast<std::size_t>(joints->data().parents[joint])};
     }
 
-    Local<T, Axes> local() const noexcept { return {PackedTrs<T>::of(pose->local(joint))}; }
+    Local<T, Axes> local() const noexcept { return {PackedTrs<T>::of(joints->locals()[joint])}; }
     static Inherit inherit() noexcept { return Inherit::all; }
     static const Bridge<T>* bridge() noexcept { return nullptr; }
+    Frame<T> frame() const noexcept { return joints->frame(joint); }
 
-    Frame<T> frame() const noexcept {
-        Signs signs;
-        for (JointView at = *this; at; at = at.parent())
-            signs = signs * Signs::of(pose->local(at.joint).scale);
-        return {pose->model_matrix(joint), signs};
-    }
+    void set_position(const Vec3<T>& position) const noexcept { joints->set_position(joint, position); }
+    void set_rotation(const Quat<T>& rotation) const noexcept { joints->set_rotation(joint, rotation); }
+    void set_scale(const Vec3<T>& scale) const noexcept { joints->set_scale(joint, scale); }
+
+    friend bool operator==(const JointView&, const JointView&) = default;
 };
 
 /// What the rest of the library needs of a pose.
 struct PoseAccess {
-    template <Scalar T>
-    static JointView<T> view(const Pose<T>& pose, std::size_t joint) noexcept {
-        return {&pose, joint};
+    /// The view of a const pose must only be read.
+    template <AxisConvention Axes = RightHandedYUp, Scalar T>
+    static JointView<T, Axes> view(const Pose<T>& pose, std::size_t joint) noexcept {
+        return {const_cast<Joints<T>*>(&pose.joints_), joint};
     }
 
     template <Scalar T>
     static void add_rider(Pose<T>& pose, Rider& rider, std::size_t joint) noexcept {
-        pose.riders_.add(rider, &pose, joint);
+        pose.joints_.add_rider(rider, &pose, joint);
     }
 };
 

@@ -43,6 +43,7 @@ private:
     std::size_t joint_ = 0;
 };
 
+/// The riders of one joint. They point at it, so it must not move.
 class RiderList {
 public:
     void add(Rider& rider, void* pose, std::size_t joint) noexcept {
@@ -54,19 +55,15 @@ public:
         if (rider.next_) rider.next_->link_ = &rider.next_;
     }
 
-    /// This list is empty, and `pose` owns it.
-    void take(RiderList& other, void* pose) noexcept {
-        first_ = std::exchange(other.first_, nullptr);
-        if (first_) first_->link_ = &first_;
-        for_each([&](Rider& rider) { rider.pose_ = pose; });
+    void joint_moved() const noexcept {
+        for (Rider* rider = first_; rider; rider = rider->next_) rider->joint_moved();
     }
 
-    template <class Visit>
-    void for_each(Visit&& visit) const noexcept {
-        for (Rider* rider = first_; rider; rider = rider->next_) visit(*rider);
+    void pose_moved(void* pose) const noexcept {
+        for (Rider* rider = first_; rider; rider = rider->next_) rider->pose_ = pose;
     }
 
-    void end_all() noexcept {
+    void pose_ends() noexcept {
         while (first_) first_->pose_ends();
     }
 

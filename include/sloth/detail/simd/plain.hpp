@@ -46,6 +46,9 @@ struct Plain {
                 w < b.w ? yes.w : no.w};
     }
 
+    /// Unspecified for NaN.
+    Plain lesser(Plain b) const noexcept { return if_less(b, *this, b); }
+
     /// Negated in the lanes where `b` has its sign bit set.
     Plain flipped_by(Plain b) const noexcept {
         return *this * Plain{std::copysign(T(1), b.x), std::copysign(T(1), b.y), std::copysign(T(1), b.z),

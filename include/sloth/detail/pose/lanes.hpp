@@ -1,8 +1,11 @@
 #pragma once
 
+// Arrays of `Trs`, as the kernels of poses and of blending load them.
+
 #include <cstddef>
 
 #include "../../trs.hpp"
+#include "../simd/dispatch.hpp"
 
 namespace sloth::detail {
 
@@ -22,3 +25,6 @@ struct TrsLayout {
 };
 
 }  // namespace sloth::detail
+
+#define SLOTH_DETAIL_KERNELS "../pose/lanes.inl"
+#include "../simd/each_target.inl"

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "../maths/signs.hpp"
+#include "../simd/line_allocator.hpp"
+#include "dirty_ranks.hpp"
+#include "riders.hpp"
+
+namespace sloth::detail {
+
+/// The arrays of a pose, in one allocation and in the order in which a frame first touches them.
+template <Scalar T>
+struct JointArrays {
+    struct Free {
+        void operator()(std::byte* bytes) const noexcept { LineAllocator<std::byte>().deallocate(bytes, 0); }
+    };
+
+    std::size_t size = 0;
+    DirtyRanks dirty;
+    Trs<T>* locals = nullptr;   ///< With a spare at the end, for the kernel's last load.
+    Mat4<T>* models = nullptr;  ///< With an identity in front, as the parent of the roots.
+    JointStep* path = nullptr;  ///< Room for the longest way from a root to a joint.
+    Signs* signs = nullptr;
+    RiderList* riders = nullptr;
+    std::unique_ptr<std::byte, Free> block;
+
+    JointArrays() = default;
+    JointArrays(std::size_t joints, std::size_t depth) : size(joints) {
+        block.reset(LineAllocator<std::byte>().allocate(lay_out(depth)));
+        lay_out(depth);
+        std::uninitialized_fill_n(models++, joints + 1, Mat4<T>(T(1)));
+    }
+
+    /// From arrays of the same size, and without their riders.
+    void copy(const JointArrays& from) noexcept {
+        std::copy_n(from.dirty.words, DirtyRanks::words_for(size), dirty.words);
+        std::copy_n(from.dirty.list, from.dirty.list_size, dirty.list);
+        dirty = {dirty.words, dirty.list, from.dirty.list_size, from.dirty.dirty_words};
+        std::copy_n(from.locals, size, locals);
+        std::copy_n(from.models, size, models);
+        std::copy_n(from.signs, size, signs);
+    }
+
+private:
+    /// Returns the bytes that the arrays take. Once there is a block, it also makes them.
+    std::size_t lay_out(std::size_t depth) noexcept {
+        std::size_t used = 0;
+        const auto add = [&]<class Item>(Item*& array, std::size_t count,
+                                         std::size_t alignment = alignof(Item)) {
+            used = (used + alignment - 1) / alignment * alignment;
+            if (block)
+                std::uninitialized_value_construct_n(array = reinterpret_cast<Item*>(block.get() + used),
+                                                     count);
+            used += count * sizeof(Item);
+        };
+        add(dirty.words, DirtyRanks::words_for(size));
+        add(dirty.list, DirtyRanks::words_for(size));
+        add(locals, size + 1);
+        add(models, size + 1, 64);
+        add(path, depth);
+        add(signs, size);
+        add(riders, size);
+        return used;
+    }
+};
+
+}  // namespace sloth::detail
