@@ -39,8 +39,7 @@ class Built : public Packed {
 public:
     Built(const Scene& scene, bool reserves) : Packed(scene.size()), reserves_(reserves) {}
 
-    /// Slots need not start at zero.
-    std::size_t slot_count() const { return ids_.size() + 1; }
+    std::size_t slot_count() const { return ids_.size(); }
 
     void build(const Scene& scene, std::span<glm::mat4> out) {
         if (reserves_) world_.reserve(scene.size());
