@@ -64,12 +64,12 @@ int main(int argc, char** argv) try {
     std::vector<bench::Workload> workloads = bench::standard_workloads(divisor);
     for (const bench::Workload& workload : bench::model_workloads(options.models, divisor))
         workloads.push_back(workload);
-    if (!options.small && benchmark::GetBenchmarkFilter().empty())
-        std::erase_if(workloads, [](const bench::Workload& workload) { return workload.on_request; });
+    const bool full = !options.small && benchmark::GetBenchmarkFilter().empty();
+    if (full) std::erase_if(workloads, [](const bench::Workload& workload) { return workload.on_request; });
 
     bench::Runner runner(workloads, options.rounds);
     benchmark::AddCustomContext("compiler", SLOTH_BENCH_COMPILER);
-    benchmark::AddCustomContext("scenes", options.small ? "small" : "full");
+    benchmark::AddCustomContext("extent", full ? "full" : "partial");
     if (benchmark::RunSpecifiedBenchmarks() == 0) return 1;
     for (const std::string& name : runner.wrong())
         std::cerr << "sloth_bench: wrong results from " << name << '\n';

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turns the JSON of sloth_bench into tables of times and ratios, or into the README's chart."""
+"""Turns the JSON of sloth_bench into tables of times and ratios, the manual's page or the README's chart."""
 
 import argparse
 import re
@@ -12,21 +12,16 @@ from reporting.results import Results
 from reporting.tables import sections
 
 
-def first_cells(tables):
-    """What the rows are called. Models come and go with the command line."""
-    return {row for row in re.findall(r"^\| (\S.*?) +\|", tables, re.M) if not row.startswith(("-", "`rig_"))}
-
-
 def rewritten(page, results):
     """The page with new tables between each `<!-- NAME -->` and the next `<!-- end -->`."""
-    if results.wrong or results.context.get("scenes") == "small":
-        raise ValueError("the run has wrong results" if results.wrong else "the run used --small")
+    if results.wrong:
+        raise ValueError(f"{results.wrong[0]} gave wrong results")
+    if results.context.get("extent") != "full":
+        raise ValueError("it takes a full run, with no filter and without --small")
     for name, tables in sections(results).items():
         place = re.search(rf"<!-- {name} -->\n(.*?)<!-- end -->", page, re.S)
         if not place:
             raise ValueError(f"the page has no <!-- {name} --> with an <!-- end --> after it")
-        if lost := first_cells(place[1]) - first_cells(tables):
-            raise ValueError(f"the run has no figure for {min(lost)}; run the benchmarks without a filter")
         page = f"{page[:place.start(1)]}\n{tables}\n{page[place.end(1):]}"
     return page
 

@@ -66,7 +66,7 @@ struct List {
         add("update_cold", update, crowd_of(100), fast + Names{"floor"}).flushed_bytes = flushed;
         add("update_x10", update, crowd_of(1000), fast + Names{"floor"}).on_request = true;
         add("blend", slerp, crowd_of(100),
-            {"cross_fade", "mix_layers", "nodes", "Hierarchy", "GLM", "GLM_nlerp", "array"})
+            {"cross_fade", "mix_layers", "Pose", "nodes", "Hierarchy", "GLM", "GLM_nlerp", "array"})
             .kinds = {slerp, nlerp, interpolate};
     }
 

@@ -11,7 +11,7 @@ ROWS = [("A world of 100,000 nodes: move some, and copy out what changed", "µs 
          {"sparse": "1% moving", "moving_10": "10% moving"}),
         ("100 characters of 64 joints: set every joint, and copy out every matrix", "ns a joint", "node", 1,
          {"crowd_cold": "cold caches, as in a real frame", "crowd": "warm caches"})]
-WIDTH, PANEL, LABEL, BAR, LINE = 800, 394, 132, 210, 22
+WIDTH, PANEL, LABEL, BAR, LINE = 800, 394, 132, 200, 22
 
 
 def text(x, y, words, style=""):

@@ -2,7 +2,7 @@
 
 from .results import figure
 
-NAMES = {"Pose": "`Pose`", "Hierarchy": "`Hierarchy`", "Hierarchy_in_place": "`Hierarchy`", "array_in_place": "array"}
+NAMES = {"Pose": "`Pose`", "Hierarchy": "`Hierarchy`", "array_in_place": "array in place"}
 RIVALS = ["array", "Filament", "Ogre", "OSG"]
 WORLDS = ["sparse", "moving_10", "moving_100", "sparse_x10", "moving_10_x10", "moving_100_x10"]
 EDITS = ["attach", "reparent", "destroy"]
@@ -57,8 +57,7 @@ def times(results, unit, rows, contenders):
 
 def ratios(results, rows, pairs):
     def head(who, against):
-        return f"{name(who)} / {name(against)}" + (", in place" if who.endswith("in_place") else
-                                                   " in place" if against.endswith("in_place") else "")
+        return "both in place" if who.endswith("in_place") else f"{name(who)} / {name(against)}"
 
     return markdown(["times as fast"] + [head(*pair) for pair in pairs],
                     [[label(r)] + [results.ratio(*resolve(r, who), resolve(r, against)[1]) for who, against in pairs]
@@ -84,7 +83,8 @@ def blending(results):
     rows = {"GLM": "GLM's `mix` and `slerp`", "cross_fade": "`cross_fade`",
             "GLM_nlerp": "GLM's `mix`, and a normalised sum", "mix_layers": "`mix_layers`, two layers",
             "array": "GLM's `mix` and `slerp`, then the array's matrices",
-            "nodes": "`interpolate_moving`, nodes", "Hierarchy": "`interpolate_moving`, `Hierarchy`"}
+            "nodes": "`interpolate_moving`, nodes", "Hierarchy": "`interpolate_moving`, `Hierarchy`",
+            "Pose": "`Pose::write_palette` with an alpha"}
     return [markdown(["`blend`", "ns a joint", "times as fast as the first"],
                      [[words, results.best("blend", who), None if who == "GLM" else results.ratio("blend", who, "GLM")]
                       for who, words in rows.items()])]
