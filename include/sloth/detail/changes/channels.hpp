@@ -41,6 +41,11 @@ public:
         }
     }
 
+    /// Whether the channel has reported the node that has the slot now.
+    bool has_seen(std::size_t channel, std::uint32_t slot) const noexcept {
+        return channel < size() && channels_[channel].seen.contains(slot);
+    }
+
     /// A slot in use that the channel has not seen is on its way there already.
     Status mark_all(std::size_t channel) noexcept {
         if (channel >= size()) return Status::bad_index;

@@ -3,10 +3,22 @@
 // What the maths asks of a storage.
 
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 
 #include "local.hpp"
 
 namespace sloth::detail {
+
+/// One of the locals whose product is a bridge.
+template <Scalar T>
+struct Stage {
+    static constexpr std::size_t none = ~std::size_t{0};
+
+    Trs<T> local;
+    std::uintptr_t id;   ///< Not zero, and the stage's own for as long as it exists.
+    std::size_t before;  ///< The number of the stage above it, or `none`.
+};
 
 /// Something between a node and its parent, which counts as part of the parent.
 template <Scalar T>
@@ -17,6 +29,10 @@ public:
 
     /// The product of the rotations in `frame()`, for where its matrix has lost them.
     virtual Quat<T> rotation() const noexcept = 0;
+
+    /// The factors of `frame()`, to be read from the last one up.
+    virtual std::size_t last_stage() const noexcept = 0;
+    virtual Stage<T> stage(std::size_t number) const noexcept = 0;
 
     /// The node's parent changes, and a bridge means nothing under another.
     virtual void cut() noexcept = 0;

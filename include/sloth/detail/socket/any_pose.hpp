@@ -21,6 +21,14 @@ Frame<To> with_precision(const Frame<From>& frame) noexcept {
     return {Mat4<To>(frame.matrix), frame.signs};
 }
 
+template <Scalar To, Scalar From>
+Stage<To> with_precision(const Stage<From>& stage) noexcept {
+    const Trs<From>& trs = stage.local;
+    return {{Vec3<To>(trs.position), with_precision<To>(trs.rotation), Vec3<To>(trs.scale)},
+            stage.id,
+            stage.before};
+}
+
 /// What a node asks of a pose whose precision need not be its own. Answers are in double, which loses
 /// nothing.
 struct PoseKind {
@@ -29,6 +37,7 @@ struct PoseKind {
     void (*add_rider)(void* pose, Rider& rider, std::size_t joint) noexcept;
     Frame<double> (*frame)(void* pose, std::size_t joint) noexcept;
     Quat<double> (*rotation)(void* pose, std::size_t joint) noexcept;
+    Stage<double> (*stage)(void* pose, std::size_t joint) noexcept;
 };
 
 /// A template over `Access`, so that pose.hpp is needed only where there is a pose.
@@ -46,10 +55,16 @@ struct PoseCalls {
     static Quat<double> rotation(void* pose, std::size_t joint) noexcept {
         return with_precision<double>(rotation_product(Access::view(as_pose(pose), joint)));
     }
+    static Stage<double> stage(void* pose, std::size_t joint) noexcept {
+        // The address of a local, unlike that of its pose, holds when the pose is moved.
+        const Trs<T>& local = as_pose(pose).locals()[joint];
+        const auto parent = static_cast<std::size_t>(as_pose(pose).skeleton().parents()[joint]);
+        return with_precision<double>(Stage<T>{local, reinterpret_cast<std::uintptr_t>(&local), parent});
+    }
 };
 
 template <Scalar T, class Calls = PoseCalls<T>>
-inline constexpr PoseKind pose_kind{std::same_as<T, float>, &Calls::size, &Calls::add_rider, &Calls::frame,
-                                    &Calls::rotation};
+inline constexpr PoseKind pose_kind{std::same_as<T, float>, &Calls::size,     &Calls::add_rider,
+                                    &Calls::frame,          &Calls::rotation, &Calls::stage};
 
 }  // namespace sloth::detail

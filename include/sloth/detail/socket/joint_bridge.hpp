@@ -52,6 +52,8 @@ public:
 
     Frame<T> frame() const noexcept override { return Preview(target()).frame(); }
     Quat<T> rotation() const noexcept override { return Preview(target()).rotation(); }
+    std::size_t last_stage() const noexcept override { return joint(); }
+    Stage<T> stage(std::size_t number) const noexcept override { return Preview(target()).stage(number); }
 
     void cut() noexcept override {
         leave();
@@ -69,6 +71,10 @@ private:
         }
         Quat<T> rotation() const noexcept override {
             return with_precision<T>(at.kind_->rotation(at.pose_, at.joint_));
+        }
+        std::size_t last_stage() const noexcept override { return at.joint_; }
+        Stage<T> stage(std::size_t number) const noexcept override {
+            return with_precision<T>(at.kind_->stage(at.pose_, number));
         }
         void cut() noexcept override {}
     };

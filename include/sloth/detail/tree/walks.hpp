@@ -17,13 +17,18 @@ concept TreeView = std::regular<V> && requires(const V node) {
     { node.previous() } -> std::same_as<V>;
 };
 
-/// The next node of a depth-first walk below `root`, or none.
+/// The next node of a depth-first walk below `root` that skips this node's subtree, or none.
 template <TreeView V>
-V next_within(V node, V root) noexcept {
-    if (node.first_child()) return node.first_child();
+V next_outside(V node, V root) noexcept {
     for (; node != root; node = node.parent())
         if (node.next()) return node.next();
     return {};
+}
+
+/// The next node of a depth-first walk below `root`, or none.
+template <TreeView V>
+V next_within(V node, V root) noexcept {
+    return node.first_child() ? node.first_child() : next_outside(node, root);
 }
 
 /// Whether `node` lies strictly below `top`. Costs the smaller of its depth and `top`'s subtree.

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "address_map.hpp"
+#include "piece.hpp"
+#include "sources.hpp"
+
+namespace sloth::detail {
+
+/// How a node hangs from its anchor at one moment. Most need only `trs`, and have no pieces.
+template <Scalar T>
+struct Route {
+    std::uint32_t anchor;  ///< `no_slot` for the world.
+    PackedTrs<T> trs{};
+    std::span<const Piece<T>> pieces{};
+};
+
+/// Finds the routes of one capture. It passes each untracked node once, however many hang below it.
+template <class Node>
+class Tracer {
+    using T = typename Node::value_type;
+    using View = typename Following<Node>::View;
+
+public:
+    /// Nodes may have changed since the last call.
+    void forget() noexcept {
+        ways_.clear();
+        shared_.clear();
+    }
+
+    /// The pieces are valid until the next call.
+    SLOTH_DETAIL_INLINE Route<T> route_of(Following<Node> in, View node) {
+        const auto local = node.local();
+        const std::uint32_t parent = in.slot_of(node.parent());
+        if (local.flags.is_unusual() || node.bridge()) [[unlikely]]
+            return trace(in, node);
+        if (parent == no_slot && node.parent()) return trace_plain(in, node, local.trs);
+        return {parent, local.trs};
+    }
+
+private:
+    static constexpr std::size_t none = ~std::size_t{0};
+
+    /// The pieces from an anchor down to an untracked node, as a list that ends at `shared_[last]`.
+    struct Way {
+        std::uint32_t anchor;
+        std::size_t last = none;
+    };
+    struct Shared {
+        Piece<T> piece;
+        std::size_t before;
+    };
+
+    static View carrier_of(View node) noexcept {
+        return node.inherit() == Inherit::none ? View{} : node.parent();
+    }
+
+    static bool is_plain(const Piece<T>& piece) noexcept {
+        return !piece.is_skewed && (piece.mode == Inherit::all || piece.mode == Inherit::none);
+    }
+
+    /// Spares the pieces for what is common: an ordinary node in an untracked folder.
+    Route<T> trace_plain(Following<Node> in, View node, const PackedTrs<T>& trs) {
+        const Way way = way_to(in, node.parent());
+        const auto& [folder, before] = shared_[way.last];
+        if (before != none || !is_plain(folder) || !is_even(folder.trs.scale)) return trace(in, node);
+        return {way.anchor, PackedTrs<T>::of(joined(folder.trs, trs.unpacked()))};
+    }
+
+    SLOTH_DETAIL_NOINLINE Route<T> trace(Following<Node> in, View node) {
+        const Way way = way_to(in, carrier_of(node));
+        row_.clear();
+        for (std::size_t at = way.last; at != none; at = shared_[at].before)
+            row_.push_back(shared_[at].piece);
+        std::reverse(row_.begin(), row_.end());
+        extend_row(node);
+        if (row_.size() == 1 && is_plain(row_[0])) return {way.anchor, PackedTrs<T>::of(row_[0].trs)};
+        // With the world for an anchor the two modes are the same.
+        if (row_[0].mode == Inherit::none) row_[0].mode = Inherit::all;
+        return {way.anchor, {}, row_};
+    }
+
+    Way way_to(Following<Node> in, View node) {
+        if constexpr (!Following<Node>::tracks_all) {
+            if (node && in.slot_of(node) == no_slot) {
+                const Way* const known = ways_.find(node.core);
+                return known ? *known : find_way_to(in, node);
+            }
+        }
+        return {in.slot_of(node)};
+    }
+
+    SLOTH_DETAIL_NOINLINE Way find_way_to(Following<Node> in,
+                                          View node) requires(!Following<Node>::tracks_all) {
+        climbed_.clear();
+        for (; node && in.slot_of(node) == no_slot && !ways_.find(node.core); node = carrier_of(node))
+            climbed_.push_back(node);
+        Way way = way_to(in, node);
+        for (; !climbed_.empty(); climbed_.pop_back()) {
+            row_.clear();
+            if (way.last != none) {
+                row_.push_back(shared_[way.last].piece);
+                way.last = shared_[way.last].before;
+            }
+            extend_row(climbed_.back());
+            for (const Piece<T>& piece : row_) {
+                shared_.push_back({piece, way.last});
+                way.last = shared_.size() - 1;
+            }
+            ways_.insert(climbed_.back().core, way);
+        }
+        // A later capture may climb at one go what this one climbed in parts.
+        climbed_.reserve(std::bit_ceil(ways_.size()));
+        return way;
+    }
+
+    /// `row_` ends at the node's parent.
+    void extend_row(View node) {
+        const auto local = node.local();
+        Piece<T> piece{local.trs.unpacked(), carrier_of(node) ? node.inherit() : Inherit::none,
+                       local.flags.is_sheared()};
+        if (piece.is_skewed) piece.skew = local.rare.shear.matrix();
+        if (piece.mode == Inherit::rigid) piece.base = above(node).rotation();
+        if (node.bridge() && piece.mode != Inherit::none) add_joints(*node.bridge());
+
+        if (!row_.empty() && can_fold(row_.back(), piece))
+            fold(row_.back(), piece);
+        else
+            row_.push_back(piece);
+    }
+
+    void add_joints(const Bridge<T>& bridge) {
+        const auto first = static_cast<std::ptrdiff_t>(row_.size());
+        for (std::size_t at = bridge.last_stage(); at != Stage<T>::none;) {
+            const Stage<T> stage = bridge.stage(at);
+            row_.push_back({.trs = stage.local, .joint = stage.id});
+            at = stage.before;
+        }
+        std::reverse(row_.begin() + first, row_.end());
+    }
+
+    AddressMap<Way> ways_;
+    std::vector<Shared> shared_;
+    std::vector<View> climbed_;
+    std::vector<Piece<T>> row_;
+};
+
+}  // namespace sloth::detail
