@@ -53,10 +53,9 @@ TEST_CASE("the middle joint ends in the half plane of the pole") {
         const dvec3 root = limb.place(limb.upper), line = limb.place(limb.tip) - root;
         const dvec3 elbow = limb.place(limb.middle) - root;
 
-        // Within a tenth of the shorter bone from the line, the hinge may decide.
+        // Within a tenth of the upper bone from the line, the hinge may decide.
         const dmat3 back = glm::inverse(expected_of(limb.upper.parent()).linear());
-        const double shorter = std::min(glm::length(back * elbow), glm::length(back * (line - elbow)));
-        if (glm::length(off_line(back * line, back * elbow)) < 0.1 * shorter) continue;
+        if (glm::length(off_line(back * line, back * elbow)) < 0.1 * glm::length(back * elbow)) continue;
         CHECK(angle_between(off_line(line, elbow), off_line(line, dvec3(limb.goal.pole) - root)) < 1e-2);
         ++bent;
     }
@@ -102,6 +101,21 @@ TEST_CASE("solving again changes next to nothing") {
         CHECK(gap(limb.place(limb.tip), tip) < 1e-4 * limb.length());
         CHECK(gap(limb.place(limb.middle), middle) < 1e-3 * limb.length());
         CHECK(gap(limb.upper.local_rotation(), upper) < 1e-2);
+    }
+}
+
+TEST_CASE("tiny, thin and zero scales give a finite pose, unless they flatten the frame above") {
+    for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+        CAPTURE(seed);
+        RandomLimb<Node> limb(seed);
+        for (Node& node : limb.nodes) node.set_local_scale(limb.random.scale());
+        limb.goal.target = limb.random.one_in(3) ? limb.upper.world_position() : limb.reachable();
+        if (limb.random.one_in(3)) limb.goal.pole = limb.goal.target;
+        if (limb.random.one_in(2)) limb.goal.hinge = glm::vec3(0);
+        const Status expected = limb.upper.parent()->is_invertible() ? Status::ok : Status::singular_parent;
+        CHECK(solve_two_bone(limb.upper, limb.middle, limb.tip, limb.goal) == expected);
+        CHECK(aim(limb.upper, {limb.goal.pole, {0, 0, 1}, 1}) == expected);
+        CHECK(std::isfinite(limb.miss()));
     }
 }
 

@@ -30,8 +30,8 @@ struct Fold {
     double sense;  ///< 1 if it goes by positive turns, or else -1.
     double longest, shortest;
 
-    /// Goes by positive turns, or with `keep_side` by the half that the tip is on, wherever that way will do.
-    Fold(const Orbit& orbit, bool keep_side) noexcept {
+    /// Goes the `preferred` way if both will do. If only one does, it goes by positive turns where it can.
+    Fold(const Orbit& orbit, double preferred) noexcept {
         const double excess = squared(orbit.u) - squared(orbit.v), skew = 2 * glm::dot(orbit.u, orbit.v);
         const double gap = std::sqrt(excess * excess + skew * skew);
         Angle major(1.0, 0.0);
@@ -50,7 +50,7 @@ struct Fold {
         const bool humped = outside * outside * outside + 27 * product * product < 0;
         const auto through_fourth = [&] { return glm::dot(quarter_on(minor), major) > 0 ? 1.0 : -1.0; };
 
-        sense = keep_side && !humped && lean.y + skew / 2 > noise ? -1 : 1;
+        sense = humped ? 1 : preferred;
         if (humped && sense != through_fourth()) {
             // A symmetrical orbit has a mirror image of the good way.
             if (pull.y <= noise * glm::length(orbit.offset(minor)))

@@ -32,19 +32,29 @@ inline Vector present_hinge(const Limb& limb, const Vector& pole) noexcept {
     return some_side_of(unit(limb.lower_bone), glm::determinant(limb.middle_axes) < 0 ? -normal : normal);
 }
 
+/// The way of folding that the limb is on. At an end of its reach it is on both, and folds away from the
+/// pole.
+inline double present_sense(const Limb& limb, const Orbit& orbit, const Vector& pole) noexcept {
+    const Vector tip = orbit.centre + orbit.u;
+    if (const double rise = glm::dot(tip, orbit.v); std::abs(rise) > noise) return rise < 0 ? 1 : -1;
+    return glm::dot(limb.rotation * glm::cross(tip, glm::cross(orbit.u, orbit.v)), pole) < 0 ? -1 : 1;
+}
+
 /// The direction, square to the `line` to the tip, that is to face the pole.
 inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, const Vector& tip,
                       const Vector& line) noexcept {
     const Vector& bone = limb.upper_bone;
     const Vector elbow = across(line, bone);
-    const double slack = 0.05 * 0.05 * (std::min)(squared(bone), squared(tip - bone));
-    if (squared(elbow) > 4 * slack && slack > noise * noise) return glm::normalize(elbow);
+    constexpr double crooked = 0.05 * 0.05;
+    if (squared(elbow) > 4 * (crooked * squared(bone) + noise * noise)) return glm::normalize(elbow);
 
     // Few limbs straighten or fold exactly. What is left of the middle joint's offset then points anywhere,
     // and following it would spin the limb. So the hinge takes over as the offset shrinks to that remainder.
-    const bool opening = 2 * glm::length(tip) > fold.longest + fold.shortest;
-    const double left = squared(across(unit(orbit.at(opening ? fold.open : fold.closed)), bone));
-    const double remainder = (std::max)(left < slack ? left : 0, noise * noise);
+    const Vector end =
+        orbit.at(2 * glm::length(tip) > fold.longest + fold.shortest ? fold.open : fold.closed);
+    const double left = squared(across(unit(end), bone));
+    const bool slight = left < crooked * (std::min)(squared(bone), squared(end - bone));
+    const double remainder = (std::max)(slight ? left : 0, noise * noise);
     const double trust = std::clamp(std::sqrt(squared(elbow) / remainder) - 1, 0.0, 1.0);
     const Vector by_hinge = unit(glm::cross(line, glm::cross(orbit.u, orbit.v) * fold.sense));
     return some_side_of(line, unit(elbow) * trust + by_hinge * (1 - trust));
@@ -58,7 +68,7 @@ inline LimbTurns solve_limb(const Limb& limb, const Vector& target, const Vector
     const Vector radius = across(hinge, limb.lower_bone);
     const Orbit orbit{limb.upper_bone + limb.middle_axes * (limb.lower_bone - radius),
                       limb.middle_axes * radius, limb.middle_axes * glm::cross(hinge, radius)};
-    const Fold fold(orbit, keep_side);
+    const Fold fold(orbit, keep_side ? present_sense(limb, orbit, pole) : 1);
 
     const double distance = glm::length(target);
     const bool bends = fold.longest - fold.shortest > noise;
