@@ -111,6 +111,11 @@ TEST_CASE("root motion sets the speed and heading, whatever the clip is called")
     CHECK(rig::survey(model, {model, clip}).bounds.max.z == Approx(8));
 }
 
+TEST_CASE("root motion need not end in the pose that it began in") {
+    const rig::Clip dodge{"Dodge", 1, {slide(root, {0.6f, 0, 0}, 1), slide(top, {0, -0.2f, 0}, 1)}};
+    CHECK(glm::distance(velocity_of(dodge), {0.6f, 0}) < 1e-3f);
+}
+
 TEST_CASE("root motion may turn, even through a whole circle") {
     for (const float angle : {tau / 4, tau / 2, tau}) {
         CAPTURE(angle);

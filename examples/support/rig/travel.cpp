@@ -65,11 +65,14 @@ std::optional<Travel> root_motion(const Model& model, const Clip& clip, float si
         way += yaw(-turned * (static_cast<float>(i) + 0.5f) / steps) * strides[i];
     float change = 0;
     for (std::size_t i = 0; i < first.points.size(); ++i)
-        change = std::max(change, glm::distance(yaw(turned) * first.points[i], last.points[i]));
+        change += glm::distance(yaw(turned) * first.points[i], last.points[i]);
+    change /= static_cast<float>(std::max<std::size_t>(first.points.size(), 1));
 
-    // A shuffle goes too short a way, a spin turns too tightly, and a fall ends in another pose.
+    // A shuffle goes too short a way, a spin turns too tightly, and falling or sitting down is mostly a
+    // change of pose.
     const float length = glm::length(way);
-    const bool goes = length > 0.1f * size && length > 0.25f * size * std::abs(turned) && length > 4 * change;
+    const bool goes =
+        length > 0.1f * size && length > 0.25f * size * std::abs(turned) && length > 2.25f * change;
     if (!goes) return std::nullopt;
     Travel travel{glm::vec2(way.x, way.z) / clip.duration, true, turned / clip.duration, first.centre};
     travel.drift = (last.centre - first.centre - chord(travel, clip.duration)) / clip.duration;
@@ -90,7 +93,7 @@ Travel find_travel(const Model& model, const Clip& clip) {
     const float scale = fit_scale(model);
     if (const auto travel = root_motion(model, clip, character_size / scale)) return *travel;
 
-    // A space before each word of "FastRun_02" tells it from "Drunk" and "Rune".
+    // Spaces between the words tell "FastRun_02" from "Drunk" and "Rune".
     const std::regex gap("([a-z])(?=[A-Z])|[^A-Za-z]");
     const std::string words = std::regex_replace(' ' + clip.name + ' ', gap, "$1 ");
     const auto has = [&](const char* word) {

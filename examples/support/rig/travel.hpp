@@ -16,7 +16,7 @@ struct Travel {
     void take_out(float time, Trs& root) const;
 };
 
-/// Root motion, if `clip` ends in much the pose that it began in, but has gone some way over the ground.
+/// Root motion, if `clip` moves the character over the ground by much more than it changes its pose.
 /// Otherwise a clip named as walking or running goes along +Z, glTF's front, and any other stays.
 Travel find_travel(const Model& model, const Clip& clip);
 
