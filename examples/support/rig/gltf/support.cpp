@@ -85,9 +85,10 @@ void check_support(json& root) {
     for_each_at(root, "meshes/*/primitives/*", [&](const json& primitive, const std::string&) {
         if (!primitive.contains(json::json_pointer("/extensions/KHR_draco_mesh_compression"))) return;
         const json::json_pointer positions("/attributes/POSITION");
-        require(primitive.contains(positions) && root.contains(json::json_pointer("/accessors") /
-                                                               primitive[positions].dump() / "bufferView"),
-                "is compressed with ", compressions[0], unpack);
+        require(
+            primitive.contains(positions) && primitive[positions] < json(limits::list_length) &&
+                root.contains(json::json_pointer("/accessors") / primitive[positions].dump() / "bufferView"),
+            "is compressed with ", compressions[0], unpack);
     });
 }
 
