@@ -11,7 +11,7 @@ enum class EulerOrder { xyz, xzy, yxz, yzx, zxy, zyx };
 enum class Axis { x, y, z, negative_x, negative_y, negative_z };
 
 namespace detail {
-constexpr int index_of(Axis axis) noexcept { return static_cast<int>(axis) % 3; }
+constexpr int coordinate_of(Axis axis) noexcept { return static_cast<int>(axis) % 3; }
 constexpr int sign_of(Axis axis) noexcept { return axis < Axis::negative_x ? 1 : -1; }
 }  // namespace detail
 
@@ -19,8 +19,8 @@ constexpr int sign_of(Axis axis) noexcept { return axis < Axis::negative_x ? 1 :
 /// the three directions. An engine with other axes defines its own struct like the four below.
 template <class Axes>
 concept AxisConvention = std::same_as<decltype(Axes::euler_order), const EulerOrder> &&
-    ((1 << detail::index_of(Axes::right) | 1 << detail::index_of(Axes::up) |
-      1 << detail::index_of(Axes::forward)) == 7);
+    ((1 << detail::coordinate_of(Axes::right) | 1 << detail::coordinate_of(Axes::up) |
+      1 << detail::coordinate_of(Axes::forward)) == 7);
 
 /// glTF cameras, OpenGL, Godot.
 struct RightHandedYUp {

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <utility>
 
+#include "detail/maths/vectors.hpp"
 #include "trs.hpp"
 
 namespace sloth {

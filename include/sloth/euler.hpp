@@ -16,7 +16,8 @@ namespace detail {
 /// The axes of the product R(first) * R(middle) * R(last). `parity` is 1 if they are in cyclic order, else
 /// -1.
 struct EulerAxes {
-    int first, middle, last, parity;
+    glm::length_t first, middle, last;
+    int parity;
 };
 
 constexpr EulerAxes axes_of(EulerOrder order) noexcept {
@@ -63,7 +64,7 @@ Vec3<T> wrapped_radians(const Vec3<T>& degrees) noexcept {
 /// The unit quaternion of three angles in radians.
 template <Scalar T = float>
 glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept {
-    const auto about = [&](int axis) {
+    const auto about = [&](glm::length_t axis) {
         return glm::angleAxis(angles[axis], detail::axis_vector<T>(static_cast<Axis>(axis)));
     };
     const detail::EulerAxes axes = detail::axes_of(order);

@@ -21,7 +21,7 @@ Vec3<T> square_to(const Vec3<T>& axis, Vec3<T> v) noexcept {
 
 /// The column that makes the other two a right-handed set.
 template <Scalar T>
-Vec3<T> completing(const Mat3<T>& m, int column) noexcept {
+Vec3<T> completing(const Mat3<T>& m, glm::length_t column) noexcept {
     return glm::cross(m[(column + 1) % 3], m[(column + 2) % 3]);
 }
 
@@ -29,7 +29,7 @@ Vec3<T> completing(const Mat3<T>& m, int column) noexcept {
 /// Columns are unit or zero. Whatever zero or parallel columns leave open is taken from the rotation `hint`.
 template <AxisConvention Axes, Scalar T>
 Mat3<T> orthonormalise(Mat3<T> m, const Mat3<T>& hint) noexcept {
-    constexpr int f = index_of(Axes::forward), u = index_of(Axes::up), r = index_of(Axes::right);
+    constexpr glm::length_t f = index_of(Axes::forward), u = index_of(Axes::up), r = index_of(Axes::right);
     if (is_zero(m[f])) {
         const Vec3<T> known = is_zero(m[u]) ? m[r] : m[u];
         for (const Vec3<T>& candidate : {completing(m, f), hint[f], hint[u]})
@@ -48,7 +48,8 @@ Mat3<T> orthonormalise(Mat3<T> m, const Mat3<T>& hint) noexcept {
 /// forward, up, right. Its last diagonal entry is negative if the signs do not fit the determinant.
 template <Scalar T, AxisConvention Axes>
 struct Basis {
-    static constexpr int f = index_of(Axes::forward), u = index_of(Axes::up), r = index_of(Axes::right);
+    static constexpr glm::length_t f = index_of(Axes::forward), u = index_of(Axes::up),
+                                   r = index_of(Axes::right);
 
     Mat3<T> rotation{T(1)};
     Mat3<T> shear{T(1)};
@@ -56,7 +57,7 @@ struct Basis {
 
     Basis(Mat3<T> m, Signs signs, const Mat3<T>& hint = Mat3<T>(T(1))) noexcept {
         SLOTH_DETAIL_COUNT(decompositions, 1);
-        for (int i = 0; i < 3; ++i) {
+        for (glm::length_t i = 0; i < 3; ++i) {
             const Vec3<T> direction = direction_of(m[i]) * T(signs[i]);
             scale[i] = glm::dot(m[i], direction);
             m[i] = direction;
@@ -74,7 +75,7 @@ struct Basis {
     /// plane.
     bool is_singular() const noexcept {
         const T volume = shear[u][u] * shear[r][r];
-        for (int i = 0; i < 3; ++i) {
+        for (glm::length_t i = 0; i < 3; ++i) {
             if (!(std::abs(scale[i]) >= smallest_normal<T>)) return true;
             if (!(volume > rounding<T> * glm::length(completing(shear, i)))) return true;
         }
@@ -83,7 +84,7 @@ struct Basis {
 
     Mat3<T> inverse() const noexcept {
         Mat3<T> m = glm::inverse(shear) * glm::transpose(rotation);
-        for (int i = 0; i < 3; ++i) m[i] /= scale;
+        for (glm::length_t i = 0; i < 3; ++i) m[i] /= scale;
         return m;
     }
 };
@@ -110,10 +111,10 @@ Basis<T, Axes> decompose(const Mat3<T>& m, Signs signs, const Mat3<T>& present) 
     if (signs.mirrored()) return {m, Signs{}, present};
 
     T best_trace = -3;
-    for (int axis = 0; axis < 3; ++axis) {
+    for (glm::length_t axis = 0; axis < 3; ++axis) {
         const Basis<T, Axes> candidate(m, signs.flipped(axis), present);
         T trace = 0;
-        for (int i = 0; i < 3; ++i) trace += glm::dot(candidate.rotation[i], present[i]);
+        for (glm::length_t i = 0; i < 3; ++i) trace += glm::dot(candidate.rotation[i], present[i]);
         if (trace > best_trace) {
             best = candidate;
             best_trace = trace;

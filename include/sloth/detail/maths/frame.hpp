@@ -50,7 +50,7 @@ struct InverseFrame {
     /// and scale do not enter: they are triangular in the order in which the axes are orthonormalised.
     Quat<T> rotation(const Mat3<T>& world) const noexcept {
         Mat3<T> m = linear * world;
-        for (int i = 0; i < 3; ++i) m[i] = unit(m[i]) * T(signs[i]);
+        for (glm::length_t i = 0; i < 3; ++i) m[i] = unit(m[i]) * T(signs[i]);
         return glm::quat_cast(orthonormalise<Axes>(m, world));
     }
 };

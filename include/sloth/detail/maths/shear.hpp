@@ -10,13 +10,14 @@ namespace sloth::detail {
 /// to 1 for nearly parallel axes, and lose the small angle between them.
 template <Scalar T, AxisConvention Axes>
 struct Shear {
-    static constexpr int f = index_of(Axes::forward), u = index_of(Axes::up), r = index_of(Axes::right);
+    static constexpr glm::length_t f = index_of(Axes::forward), u = index_of(Axes::up),
+                                   r = index_of(Axes::right);
 
     T up_along_forward = 0, right_along_forward = 0, right_along_up = 0;
 
     /// Drops what is only rounding. Coplanar axes are stored one rounding step apart.
     static Shear of(const Mat3<T>& m) noexcept {
-        const auto slope = [&](int column, int row) {
+        const auto slope = [&](glm::length_t column, glm::length_t row) {
             if (std::abs(m[column][row]) <= 2 * rounding<T>) return T(0);
             return m[column][row] / (m[column][column] > epsilon<T> ? m[column][column] : epsilon<T>);
         };
