@@ -12,7 +12,7 @@ endfunction()
 # Builds a one-file program with asserts on. Parsing headers is most of the cost of these, so they share a
 # precompiled header. It hides a missing #include, which the matrix finds by building without it.
 function(sloth_add_small_program target source)
-  set(options ${SLOTH_TEST_OPTIONS} -UNDEBUG)
+  set(options -UNDEBUG ${SLOTH_TEST_OPTIONS})
   find_package(Threads REQUIRED)
   if(NOT TARGET sloth_precompiled)
     file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")

@@ -4,13 +4,16 @@ if(NOT TARGET glm::glm)
   # No version is asked for: GLM's package files take 1.0 and 0.9 to be incompatible.
   find_package(glm CONFIG QUIET)
 endif()
+include("${CMAKE_CURRENT_LIST_DIR}/sloth-old-glm.cmake")
 
 if(NOT TARGET glm::glm)
   include(FetchContent)
   FetchContent_Declare(glm
     GIT_REPOSITORY https://github.com/g-truc/glm.git
-    GIT_TAG 1.0.1
+    GIT_TAG 1.0.3
     GIT_SHALLOW TRUE)
+  # Without this policy, the option() of a GLM that asks for an old CMake overrides the variable.
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
   set(GLM_BUILD_LIBRARY OFF)
   FetchContent_MakeAvailable(glm)
 endif()

@@ -1,6 +1,7 @@
 if(NOT TARGET glm::glm)
   include(CMakeFindDependencyMacro)
   find_dependency(glm CONFIG)
+  include("${CMAKE_CURRENT_LIST_DIR}/sloth-old-glm.cmake")
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/sloth-targets.cmake")
