@@ -46,3 +46,16 @@ template class sloth::Skeleton<float>;
 template class sloth::Pose<float>;
 template class sloth::Pose<double>;
 template class sloth::Socket<double>;
+template class sloth::Hierarchy<float>;
+template class sloth::Hierarchy<double, sloth::LeftHandedZUp>;
+template class sloth::ConstNodeRef<double, sloth::LeftHandedZUp>;
+template class sloth::NodeRef<double, sloth::LeftHandedZUp>;
+
+// Function templates, which no class brings in.
+sloth::Status solve(sloth::Pose<float>& pose, sloth::Transform<double>& node, const glm::mat4& matrix) {
+    const glm::mat4 converted = sloth::convert<sloth::RightHandedYUp, sloth::LeftHandedZUp>(matrix);
+    static_cast<void>(pose.set_local(0, sloth::to_trs(converted)));
+    if (sloth::aim(node, {.target = {1, 0, 0}, .axis = {0, 1, 0}}) != sloth::Status::ok)
+        return pose.set_model_pose(0, pose.model_position(1), pose.model_rotation(1));
+    return sloth::solve_two_bone(pose, 0, 1, 2, {.target = {1, 0, 0}, .pole = {0, 1, 0}});
+}

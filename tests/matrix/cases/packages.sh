@@ -1,0 +1,68 @@
+# Each way of getting the library, used by the project in consumer/ from outside the checkout.
+
+go_outside() {
+    outside=$(mktemp -d)
+    trap 'rm -rf "$outside"' EXIT
+    cp -r "$here/consumer" "$outside"
+    cd "$outside"
+    version=$(sed -n 's/^#define SLOTH_VERSION_[A-Z]* //p' "$root/include/sloth/version.hpp" | paste -sd.)
+}
+
+# consume HOW FROM [CMAKE_ARGS...]: builds and runs the project.
+consume() {
+    local build
+    build=$(mktemp -d "$outside/build.XXXX")
+    cmake -S "$outside/consumer" -B "$build" -G Ninja -DHOW="$1" -DFROM="$2" -DVERSION="$version" "${@:3}"
+    cmake --build "$build"
+    "$build/consumer"
+}
+
+case_consumers() {
+    tools oldest_glm
+    go_outside
+    cmake -S "$root" -B "$dir" -G Ninja -DSLOTH_BUILD_{TESTS,BENCH,EXAMPLES}=OFF
+    cmake --install "$dir" --prefix "$outside/installed"
+    mv "$outside/installed" "$outside/moved away"
+    consume package "" -DCMAKE_PREFIX_PATH="$outside/moved away;$cache/oldest_glm"
+    consume package "" -DCMAKE_PREFIX_PATH="$outside/moved away" -DOWN_GLM=ON
+    consume subdirectory "$root" -DOWN_GLM=ON
+
+    git init -q -b main "$outside/remote"
+    cp -r "$root"/{CMakeLists.txt,cmake,include} "$outside/remote"
+    git -C "$outside/remote" add .
+    git -C "$outside/remote" -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm snapshot
+    consume git "file://$outside/remote"
+
+    consume subdirectory "$root" -DCMAKE_DISABLE_FIND_PACKAGE_glm=ON -DFETCHCONTENT_SOURCE_DIR_GLM="$here/glm/source"
+
+    g++ -std=c++20 -I"$outside/moved away/include" "$outside/consumer/main.cpp" -o "$outside/copied"
+    "$outside/copied"
+}
+
+# Both managers would download GLM, so glm/ has a package for each that wraps the installed one.
+case_conan() {
+    tools managers
+    go_outside
+    local conan=$cache/managers/bin/conan
+    export CONAN_HOME=$outside/home
+    "$conan" profile detect
+    "$conan" create --no-remote "$here/glm/conan"
+    "$conan" create --no-remote "$root" -s compiler.cppstd=20
+    "$conan" install --no-remote --requires "sloth/$version" -s compiler.cppstd=20 -g CMakeDeps -g CMakeToolchain \
+        --output-folder "$outside/conan"
+    consume package "" -DCMAKE_BUILD_TYPE=Release -DCMAKE_TOOLCHAIN_FILE="$outside/conan/conan_toolchain.cmake" \
+        -DPACKAGED_GLM=ON -DCONAN=ON
+}
+
+case_vcpkg() {
+    tools managers
+    go_outside
+    # A manifest cannot compute its version.
+    grep -F "\"version\": \"$version\"" "$root/packaging/vcpkg/sloth/vcpkg.json"
+    export VCPKG_ROOT=$cache/managers/share/vcpkg VCPKG_FORCE_SYSTEM_BINARIES=1 VCPKG_DISABLE_METRICS=1
+    "$cache/managers/bin/vcpkg" install sloth --overlay-ports="$root/packaging/vcpkg" --overlay-ports="$here/glm/vcpkg" \
+        --binarysource=clear --downloads-root="$outside/downloads" --x-{buildtrees,packages}-root="$outside/work" \
+        --x-install-root="$outside/installed" --enforce-port-checks
+    consume package "" -DCMAKE_TOOLCHAIN_FILE="$VCPKG_ROOT/scripts/buildsystems/vcpkg.cmake" \
+        -DVCPKG_INSTALLED_DIR="$outside/installed" -DPACKAGED_GLM=ON
+}

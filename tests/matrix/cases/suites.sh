@@ -1,0 +1,70 @@
+# The library's tests on Linux. A build is costly, so the settings that do not exclude each other share one, and
+# only two are optimised.
+
+no_exceptions="-fno-exceptions -fno-rtti"
+glm_wxyz_left="-DGLM_FORCE_QUAT_DATA_WXYZ -DGLM_FORCE_LEFT_HANDED"
+glm_xyzw_aligned="-DGLM_FORCE_QUAT_DATA_XYZW -DGLM_FORCE_DEFAULT_ALIGNED_GENTYPES -DGLM_FORCE_INTRINSICS"
+newest_libraries=(-Dglm_DIR="$cache/libraries/share/glm" -Ddoctest_DIR="$cache/libraries/lib/cmake/doctest")
+
+# suite COMPILER FLAGS CTEST_REGEX [CMAKE_ARGS...]: builds the library's tests and runs some.
+suite() {
+    local argument
+    "$1" --version
+    cmake -S "$root" -B "$dir" -G Ninja -DCMAKE_CXX_COMPILER="$1" -DCMAKE_CXX_FLAGS="$2" -DCMAKE_BUILD_TYPE=None \
+        -DSLOTH_WERROR=ON -DSLOTH_REQUIRE_ALL=ON -DSLOTH_BUILD_BENCH=OFF -DSLOTH_BUILD_EXAMPLES=OFF \
+        -DFETCHCONTENT_FULLY_DISCONNECTED=ON "${@:4}"
+    # CMake looks elsewhere, in silence, if it does not like the package that it was given.
+    for argument in "${@:4}"; do
+        [[ $argument != -Dglm_DIR=* ]] || grep -x "glm_DIR:[A-Z]*=${argument#*=}" "$dir/CMakeCache.txt"
+    done
+    cmake --build "$dir" -j1
+    ctest --test-dir "$dir" --output-on-failure --no-tests=error -R "$3"
+}
+
+# backends EXPECTED RUNNER COMPILER [FLAGS...]: a program built so must pick these vector types.
+backends() {
+    "${@:3}" "${strict[@]}" -isystem "$cache/libraries/include" "$here/backends.cpp" -o "$dir/backends${suffix-}"
+    "$2" "$dir/backends${suffix-}" "$1"
+}
+
+case_gcc_release() { suite g++ "-O2 -DNDEBUG $no_exceptions" library -DCMAKE_CXX_STANDARD=23; }
+
+case_newest_clang() {
+    tools libraries clang
+    suite "$cache/clang/bin/clang++" "-O2 -DNDEBUG -stdlib=libc++ $no_exceptions $glm_wxyz_left" library \
+        "${newest_libraries[@]}"
+}
+
+case_newest_gcc() {
+    tools libraries gcc
+    PATH=$cache/gcc/bin:$PATH
+    suite x86_64-conda-linux-gnu-g++ "$glm_xyzw_aligned -DGLM_FORCE_SIZE_T_LENGTH" '^library(.threads)?$' \
+        -DCMAKE_CXX_STANDARD=23 "${newest_libraries[@]}"
+}
+
+case_address_and_undefined() {
+    suite clang++ "-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" '^library$'
+}
+
+# The sanitiser sees each access of the plain kernels.
+case_thread_no_simd() {
+    suite g++ "-g1 -fsanitize=thread -DSLOTH_NO_SIMD $glm_xyzw_aligned" '^library(.threads)?$'
+}
+
+case_coverage() {
+    find "$dir" -name '*.gcda' -delete
+    suite g++ "--coverage $glm_wxyz_left" '^library(.threads)?$'
+    gcovr --root "$root" --filter "$root/include/" --fail-under-line 95 "$dir"
+}
+
+# The tests of release 0.1.0, as they were, against today's headers.
+case_released() {
+    git -C "$root" archive 0ba6e4c tests/sloth tests/support | tar -x -C "$dir"
+    cd "$dir/tests"
+    grep -L 'detail::' sloth/*.cpp | sed 's/.*/#include "&"/' > public.cpp
+    g++ "${strict[@]}" -I. -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS public.cpp support/*.cpp -o ../released
+    # The case left out expects a fault: that a drain forgets the slot whose visitor threw.
+    timeout 600 ../released --test-suite-exclude=million \
+        --test-case-exclude='a visitor that throws loses none of the slots behind it' | tee ../output
+    grep -E 'test cases: +[0-9]{3}' ../output
+}
