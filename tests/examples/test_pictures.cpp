@@ -1,15 +1,15 @@
 #include <stb_image.h>
+#include <glm/gtc/color_space.hpp>
 
+#include "gpu/device.hpp"
 #include "rig/sculptor.hpp"
 #include "sample.hpp"
-#include "shadows/gpu/device.hpp"
-#include "shadows/gpu/renderer.hpp"
-#include "shadows/gpu/validation.hpp"
+#include "shadows/frame.hpp"
 
 namespace {
 
-shadows::Options small_picture() {
-    shadows::Options options;
+app::Options small_picture() {
+    app::Options options;
     options.size = {320, 240};
     options.validate = true;
     return options;
@@ -21,11 +21,10 @@ struct Picture {
     glm::ivec2 size{0};
     std::vector<glm::u8vec3> pixels;
 
-    explicit Picture(const rig::Model& model, const shadows::Options& options = small_picture(),
-                     int frames = 1)
-        : scene(model, options) {
+    explicit Picture(const rig::Model& model, const app::Options& options = small_picture(), int frames = 1)
+        : scene(model, model.clips.empty() ? std::nullopt : std::optional<std::size_t>(0), options) {
         const std::string png = draw(options, frames);
-        CHECK(shadows::validation_messages == 0);
+        CHECK(app::validation_messages == 0);
         stbi_uc* rgb = stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(png.data()),
                                              static_cast<int>(png.size()), &size.x, &size.y, nullptr, 3);
         REQUIRE(glm::uvec2(size) == options.size);
@@ -33,14 +32,11 @@ struct Picture {
         stbi_image_free(rgb);
     }
 
-    std::string draw(const shadows::Options& options, int frames) {
-        shadows::Renderer renderer(scene, nullptr, options);
-        shadows::Stats stats;
-        for (int frame = 0; frame < frames; ++frame) {
-            scene.crowd.animate(0.07f, stats);
-            renderer.draw(stats);
-        }
-        return renderer.screenshot_png();
+    std::string draw(const app::Options& options, int frames) {
+        const auto renderer = shadows::make_vulkan_renderer(scene, nullptr, options);
+        app::Stats stats;
+        for (int frame = 0; frame < frames; ++frame) shadows::run_frame(scene, *renderer, 0.07f, stats);
+        return renderer->screenshot_png();
     }
 
     glm::ivec3 at(glm::vec3 world) const {
@@ -83,7 +79,7 @@ TEST_CASE("a post's shadow starts at its foot and ends under its top, and its su
     rig::Sculptor clay(post.geometry);
     clay.lathe(0xffffff, 16, {{0.1f, 0}, {0.1f, 1.8f}, {0, 1.8f}});
     post.parts.push_back({0, false, false, {clay.finish()}});
-    shadows::Options options = small_picture();
+    app::Options options = small_picture();
     options.size = {640, 320};
     const Picture lit(post, options);
     options.no_shadows = true;
@@ -102,29 +98,30 @@ TEST_CASE("a post's shadow starts at its foot and ends under its top, and its su
 
 TEST_CASE("the shadow follows the skin") {
     const rig::Model model = rig::parse_model(Sample().glb(), "");
-    shadows::Options options = small_picture();
+    app::Options options = small_picture();
     options.time = 0;
+    options.size = {480, 360};
     const Picture low(model, options);
     options.time = 1;
     const Picture risen(model, options);
-    // The square is scaled to 0.6 m, and the clip stretches it to 1.8 m.
-    CHECK(risen.under({0, 1.2f, 0}).r < low.under({0, 1.2f, 0}).r - 50);
-    CHECK(risen.under({0.2f, 0.4f, 0}) == low.under({0.2f, 0.4f, 0}));
+    // The square is scaled to 1.8 m, and the clip stretches it to 5.4 m.
+    CHECK(risen.under({0, 2.1f, 0}).r < low.under({0, 2.1f, 0}).r - 50);
+    CHECK(risen.under({0.6f, 1.5f, 0}) == low.under({0.6f, 1.5f, 0}));
 }
 
 TEST_CASE("every mode draws the same picture after more frames than are in flight") {
     const rig::Model model = rig::make_walker();
-    shadows::Options options = small_picture();
+    app::Options options = small_picture();
     options.count = 6;
-    const auto draw = [&](rig::Mode mode, int frames) {
+    const auto draw = [&](app::Mode mode, int frames) {
         options.mode = mode;
         return Picture(model, options, frames);
     };
-    const Picture lazy = draw(rig::Mode::lazy, 8);
-    CHECK(draw(rig::Mode::eager, 8).differences(lazy, 0) == 0);
+    const Picture lazy = draw(app::Mode::lazy, 8);
+    CHECK(draw(app::Mode::eager, 8).differences(lazy, 0) == 0);
     // Packed joints multiply in another order, so an edge may round across one of a pixel's samples.
-    CHECK(draw(rig::Mode::packed, 8).differences(lazy, 2) <= 20);
-    CHECK(draw(rig::Mode::lazy, 7).differences(lazy, 2) > 500);
+    CHECK(draw(app::Mode::packed, 8).differences(lazy, 2) <= 20);
+    CHECK(draw(app::Mode::lazy, 7).differences(lazy, 2) > 500);
 }
 
 TEST_CASE("mirroring keeps the front face, and only a double-sided mesh has a back") {
@@ -157,15 +154,61 @@ TEST_CASE("a fine chequer, a material colour and a vertex colour of half the lig
     CHECK(half == doctest::Approx(0.73 * middle_of(Sample()).r).epsilon(0.02));
 }
 
+TEST_CASE("glass is blended from back to front, whatever the file's order, and casts a lighter shadow") {
+    // A red square, with a blue one just in front of it.
+    const auto draw = [](double red_alpha, double blue_alpha, bool blue_first) {
+        Sample sample;
+        json& root = sample.root;
+        root.erase("animations");
+        root["meshes"][1] = root["meshes"][0];
+        root["meshes"][1]["primitives"][0]["material"] = 1;
+        for (const json& colour : {json{0, 0, 1, blue_alpha}, json{1, 0, 0, red_alpha}}) {
+            root["materials"][colour[0] == 1 ? 0 : 1] = {
+                {"alphaMode", "BLEND"}, {"pbrMetallicRoughness", {{"baseColorFactor", colour}}}};
+        }
+        root["nodes"][blue_first ? 1 : 0] = {{"mesh", 0}};
+        root["nodes"][blue_first ? 0 : 1] = {{"mesh", 1}, {"translation", {0, 0, 0.02}}};
+        app::Options options = small_picture();
+        options.no_shadows = blue_alpha > 0;
+        const Picture picture(rig::parse_model(sample.glb(), ""), options);
+        const auto linear = [](glm::ivec3 pixel) {
+            return glm::convertSRGBToLinear(glm::vec3(pixel) / 255.f);
+        };
+        return std::pair(linear(picture.at(middle)), linear(picture.under({0.8f, 0.9f, 0})));
+    };
+    const auto [behind, sunlit] = draw(0, 0, false);
+    const auto [red, shaded] = draw(1, 0, false);
+    const glm::vec3 blue = draw(0, 1, false).first;
+    for (const bool blue_first : {false, true}) {
+        const glm::vec3 expected = glm::mix(glm::mix(behind, red, 0.5f), blue, 0.25f);
+        CHECK(glm::distance(draw(0.5, 0.25, blue_first).first, expected) < 0.01f);
+    }
+    CHECK(shaded.r < sunlit.r - 0.2f);
+    CHECK(glm::distance(draw(0.5, 0, false).second, (shaded + sunlit) / 2.f) < 0.02f);
+}
+
+TEST_CASE("matrices prefer the device's mapped memory, and a screenshot the host's cached memory") {
+    using enum vk::MemoryPropertyFlagBits;
+    vk::PhysicalDeviceMemoryProperties offered;
+    const vk::MemoryPropertyFlags mapped = eHostVisible | eHostCoherent;
+    for (const vk::MemoryPropertyFlags flags :
+         {vk::MemoryPropertyFlags(eDeviceLocal), mapped, mapped | eHostCached, mapped | eDeviceLocal,
+          mapped | eDeviceLocal | eDeviceCoherentAMD})
+        offered.memoryTypes[offered.memoryTypeCount++].propertyFlags = flags;
+    using Types = std::vector<std::uint32_t>;
+    CHECK(gpu::memory_types(offered, 0b11111, gpu::memory::upload) == Types{3, 1, 2});
+    CHECK(gpu::memory_types(offered, 0b11111, gpu::memory::readback) == Types{2, 1, 3});
+    CHECK(gpu::memory_types(offered, 0b00011, gpu::memory::upload) == Types{1});
+}
+
 TEST_CASE("synchronisation validation is on: two unordered writes are reported") {
-    const shadows::Device device(nullptr, true);
-    const shadows::Buffer buffer =
-        device.buffer(16, vk::BufferUsageFlagBits::eTransferDst, shadows::memory::device);
+    const gpu::Device device(nullptr, true);
+    const gpu::Buffer buffer = device.buffer(16, vk::BufferUsageFlagBits::eTransferDst, gpu::memory::device);
     for (const int writes : {1, 2}) {
-        device.run_now([&](const shadows::Commands& commands) {
+        device.run_now([&](const gpu::Commands& commands) {
             for (int i = 0; i < writes; ++i) commands.fillBuffer(*buffer.handle, 0, 16, 0);
         });
-        CHECK(shadows::validation_messages.exchange(0) == writes - 1);
+        CHECK(app::validation_messages.exchange(0) == writes - 1);
     }
 }
 

@@ -67,6 +67,8 @@ TEST_CASE("a bad command line gets one line") {
     Run({"--count", "0"}).check_fails("--count");
     Run({"--count", "-1"}).check_fails("--count");
     Run({"--count", "10001"}).check_fails("10000");
+    Run({"--props", "100001"}).check_fails("100000");
+    for (const char* speed : {"-1", "nan", "inf"}) Run({"--speed", speed}).check_fails("--speed");
     Run({"--frames", "0"}).check_fails("--frames");
     Run({"--mode", "fast"}).check_fails("eager,lazy,packed");
     Run({"--time", "nan"}).check_fails("--time");
@@ -75,6 +77,58 @@ TEST_CASE("a bad command line gets one line") {
     Run({"--screenshot", "absent/picture.png"}).check_fails("absent/picture.png");
     Run({"--clip", "run\n"}).check_fails(R"(0 "walk", 1 "wave", none)");
     Run({"--help"}).check_prints("Space pause");
+}
+
+TEST_CASE("it says which clip plays, finds one in any letter case, and reads numbers as decimal") {
+    const Run run({"--no-draw", "--clip", "WAVE", "--count", "010", "--props", "+0100", "--frames", "013"},
+                  no_driver);
+    run.check_prints(R"(Playing "wave". Clips: 0 "walk", 1 "wave")");
+    for (const char* text : {"\n10 characters", "among 100 props", "over 10 timed frames"})
+        run.check_prints(text);
+    CHECK(run.errors.empty());
+}
+
+TEST_CASE("an option that another leaves without effect gets a warning") {
+    const auto check_warns = [](std::vector<std::string> arguments, const std::string& warning) {
+        if (arguments[0] != "--dump-pose") arguments.insert(arguments.end(), {"--no-draw", "--frames", "1"});
+        const Run run(arguments);
+        CHECK(run.status == 0);
+        check_one_line(run.errors, warning);
+    };
+    check_warns({"--dump-pose", "pose", "--screenshot", "a.png"}, "--screenshot is ignored with --dump-pose");
+    check_warns({"--compare", "--mode", "lazy"}, "--mode is ignored with --compare");
+    check_warns({"--validate"}, "--validate is ignored with --no-draw");
+    check_warns({"--speed", "2", "--time", "0"}, "--speed is ignored with --time");
+    check_warns({"--speed", "2", "--count", "1"}, "--speed is ignored with one character");
+    check_warns({"--time", "2", "--clip", "none"}, "--time is ignored");
+}
+
+TEST_CASE("neither a model nor a file that it names is overwritten, by any path") {
+    const Scratch scratch;
+    Sample sample;
+    sample.use_image({{"uri", "skin.png"}});
+    const fs::path model = scratch.write("hero.gltf", sample.gltf("hero.bin"));
+    const fs::path buffer = scratch.write("hero.bin", sample.binary),
+                   skin = scratch.write("skin.png", chequer_png(2));
+    const fs::path renamed = scratch.write("other.json", Sample().glb()),
+                   broken = scratch.write("broken.GLB", "?");
+    fs::create_symlink(model, scratch.path / "soft");
+    fs::create_hard_link(buffer, scratch.path / "hard");
+    for (const char* option : {"--dump-pose", "--screenshot"}) {
+        const auto check_kept = [&](const fs::path& output, std::vector<std::string> arguments) {
+            const std::string before = rig::read_file(output, 1 << 20);
+            arguments.insert(arguments.end(), {"--headless", option, output});
+            Run(arguments).check_fails("is not overwritten");
+            CHECK(rig::read_file(output, 1 << 20) == before);
+        };
+        for (const fs::path& output : {model, renamed, broken, scratch.path / "soft"}) check_kept(output, {});
+        for (const fs::path& output :
+             {model, buffer, skin, scratch.path / "hard", scratch.path / "." / "skin.png"})
+            check_kept(output, {model});
+    }
+    const fs::path earlier = scratch.write("pose.bin", "earlier");
+    CHECK(Run({model, "--dump-pose", earlier}).status == 0);
+    CHECK(json::parse(rig::read_file(earlier, 1 << 20)).contains("nodes"));
 }
 
 TEST_CASE("a file that cannot be shown gets one line, and leaves earlier output alone") {
@@ -121,10 +175,21 @@ TEST_CASE("a message from the validation layer fails the run") {
 TEST_CASE("--compare prints each mode, and a frozen clip uploads nothing") {
     const Run run({"--compare", "--validate", "--frames", "5", "--count", "2", "--size", "32x32"});
     run.check_prints("eager       lazy     packed");
-    run.check_prints("matrices uploaded           108        108        108");
+    // Two characters of 52 joints, a root and a lantern, and a flock of 13 nodes.
+    run.check_prints("matrices uploaded           121        121        121");
+    run.check_prints("The CPU's whole frame, against eager");
     run.check_prints("sets the frame rate");
     Run({"--headless", "--frames", "5", "--count", "2", "--size", "32x32", "--time", "0.2"})
         .check_prints("uploaded a frame: 0\n");
+}
+
+TEST_CASE("--compare --no-draw needs no driver, and gives no ratio when nothing is animated") {
+    Run({"--compare", "--no-draw", "--count", "2"}, no_driver).check_prints("against eager: lazy");
+    for (const char* still : {"--clip=none", "--time=0.2"}) {
+        const Run run({"--compare", "--no-draw", "--count", "2", still}, no_driver);
+        run.check_prints("nothing is animated");
+        CHECK(run.output.find("against eager") == std::string::npos);
+    }
 }
 
 TEST_CASE("a thousand characters run") {

@@ -1,205 +1,100 @@
+// What the characters play, and what they attend to.
+
 #include "shadows/scene/crowd.hpp"
 
-#include "rig/sculptor.hpp"
-#include "rig/text.hpp"
+#include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace shadows {
 namespace {
 
-constexpr float tau = glm::two_pi<float>();
-constexpr float headway = 2.f;
-constexpr std::array wardrobe{0xe0523eu, 0x2f8fc7u, 0xf2b531u, 0x35a58bu, 0x8a63c9u, 0xf08233u, 0xe86f9du};
+constexpr float fade_seconds = 0.4f;
 
-// At 64 bytes a matrix, this fits the smallest storage buffer that Vulkan guarantees.
-constexpr std::size_t max_elements = 2'000'000;
+Stance blend(const Stance& from, const Stance& to, float weight) {
+    return {sloth::blend(from.fit, to.fit, weight), glm::mix(from.size, to.size, weight),
+            glm::mix(from.speed, to.speed, weight), glm::mix(from.attention, to.attention, weight)};
+}
 
 }  // namespace
 
-Crowd::Crowd(const rig::Model& model, const Options& options, Stage& stage)
-    : model_(model),
-      skeleton_(rig::make_skeleton(model)),
-      rest_matrices_(rig::model_matrices(model, rig::rest_pose, 0, rig::Mode::packed)),
-      frozen_time_(options.time),
-      mode_(options.mode),
-      clip_(choose_clip(model, options.clip).value_or(model.clips.size())) {
-    rig::require(!model.geometry.indices.empty(), "has no triangles in its default scene");
-    std::size_t elements = model.rest.size();
-    for (const rig::Part& part : model.parts) {
-        elements += part.primitives.size();
-        skinned_ |= part.skinned;
-        if (!part.skinned) rigid_parts_.push_back(&part);
-    }
-    rig::require(elements * options.count <= max_elements, "allows --count ", max_elements / elements,
-                 " at most: the limit is ", max_elements, " joints and primitives in all");
+void Crowd::start_clip() {
+    const rig::Clip& next = clip_ < model_.clips.size() ? model_.clips[clip_] : rig::rest_pose;
+    // On a path the clip plays on the spot and the root moves. One alone plays it as the file has it.
+    const rig::Travel travel = path_count_ > 0 ? rig::find_travel(model_, next) : rig::Travel();
+    rig::Sampler sampler(model_, next, travel);
+    const auto [bounds, floor] = rig::survey(model_, sampler);
 
-    survey_ = rig::survey(model, {model, clip()});
-    travel_ = rig::find_travel(model, clip());
-    scale_ = rig::fit_scale(model);
-
-    characters_.resize(options.count);
-    for (Character& character : characters_) character.rigid_parts.resize(rigid_parts_.size());
-    assign_paths();
-    add_batches(stage);
-    build_puppets();
+    const glm::vec2 velocity = travel.velocity;
+    const glm::quat turn = yaw(velocity == glm::vec2(0) ? 0 : -std::atan2(velocity.x, velocity.y));
+    const glm::vec3 centre = (bounds.min + bounds.max) / 2.f;
+    const bool runs = next.duration > 0 && !frozen_time_;
+    const Stance stance{
+        .fit = {turn * glm::vec3(centre.x, floor, centre.z) * -scale_, turn, glm::vec3(scale_)},
+        .size = bounds.size() * scale_,
+        .speed = runs && path_count_ > 0 ? speed_.value_or(glm::length(velocity) * scale_) : 0,
+        .attention = runs && model_.limbs ? 1.f : 0.f};
+    playing.push_back({std::move(sampler), stance, std::vector<std::size_t>(characters.size()), model_.rest});
 }
 
-void Crowd::assign_paths() {
-    if (characters_.size() == 1) return;
-    for (std::size_t first = 0; first < characters_.size(); ++path_count_) {
-        const auto room = static_cast<std::size_t>(tau * paths::radius(path_count_) / headway);
-        const std::size_t count = std::min(room, characters_.size() - first);
-        for (std::size_t i = 0; i < count; ++i) {
-            characters_[first + i].path = path_count_;
-            characters_[first + i].angle =
-                tau * (static_cast<float>(i) + 0.3f * scatter(first + i)) / static_cast<float>(count);
-        }
-        first += count;
+void Crowd::advance(float seconds, bool running) {
+    while (playing.size() > 1 && playing[1].weight == 1) playing.erase(playing.begin());
+    stance_ = playing.front().stance;
+    for (Playing& each : std::span(playing).subspan(1)) {
+        each.age += seconds;
+        each.weight = glm::smoothstep(0.f, fade_seconds, each.age);
+        stance_ = blend(stance_, each.stance, each.weight);
     }
+    if (running) {
+        clock_ += seconds;
+        metres_walked_ += seconds * stance_.speed;
+    }
+    changing_ = std::exchange(fresh_, false) || playing.size() > 1;
+    moving_ = changing_ || (running && stance_.speed > 0);
+    posing_ = moving_ || (running && clip().duration > 0 && !animated_joints().empty());
+    for (Character& character : characters) character.glide(seconds);
 }
 
-void Crowd::add_batches(Stage& stage) {
-    std::size_t rigid = 0;
-    for (const rig::Part& part : model_.parts) {
-        std::vector<Instance> instances;
-        for (Character& character : characters_) {
-            const std::size_t i = instances.size();
-            Node& node = part.skinned ? character.root : character.rigid_parts[rigid].node;
-            instances.push_back({stage.tracker.track(node),
-                                 static_cast<std::uint32_t>(i * model_.rest.size()),
-                                 rig::srgb(wardrobe[i % wardrobe.size()])});
-        }
-        if (!part.skinned) ++rigid;
-        for (const rig::Primitive& primitive : part.primitives) {
-            const rig::Vertex& vertex = model_.geometry.vertices[primitive.first_vertex];
-            const bool mirrored =
-                glm::determinant(glm::dmat3(rig::vertex_matrix(model_, part, vertex, rest_matrices_))) < 0;
-            stage.add(
-                {.primitive = primitive, .skinned = part.skinned, .mirrored_skin = part.skinned && mirrored},
-                instances);
-        }
-    }
+float Crowd::time_of(const Playing& clip, std::size_t character) const {
+    const rig::Clip& played = clip.sampler.clip();
+    const double cycles = played.duration > 0 ? clock_ / played.duration + scatter(character) : 0;
+    return rig::clamp_time(played, frozen_time_.value_or(glm::fract(cycles) * played.duration));
 }
 
-// Roots and rigid parts stay, with their slots; only the joints between them are replaced.
-void Crowd::build_puppets() {
-    std::uint64_t palette_index = 0;
-    for (Character& character : characters_) {
-        auto puppet = std::make_unique<rig::Puppet>(model_, skeleton_, mode_, character.root);
-        for (std::size_t i = 0; i < rigid_parts_.size(); ++i) {
-            if (dropped_ && rigid_parts_[i]->prop) continue;
-            puppet->anchor(rigid_parts_[i]->joint).add_child(character.rigid_parts[i].node);
-        }
-        character.puppet = std::move(puppet);
-        character.puppet->set_place(place_of(character));
-        for (Node& joint : character.puppet->nodes()) {
-            joint.set_user_data(palette_index++);
-            if (skinned_) joint_tracker_.track(joint);
-        }
-        character.locals = model_.rest;
-        character.uploaded_revision = {};
+std::optional<Lure> Crowd::notice(std::size_t character, const Trs& place, const Park& park) const {
+    if (!model_.limbs || stance_.attention == 0) return std::nullopt;
+    constexpr float sight = 3.5f, behind = -0.5f;
+    const glm::vec3 shoulder = rest_matrices_[model_.limbs->arm][3];
+    // They fly further apart than a character sees, so the weights fall to zero between one and the next.
+    for (const sloth::NodeId body :
+         park.flocks[static_cast<std::size_t>(characters[character].path)].bodies) {
+        const glm::vec3 butterfly = park.world[body].world_position();
+        const glm::vec3 at = glm::conjugate(place.rotation) * (butterfly - place.position) / scale_;
+        const float distance = glm::distance(at, shoulder);
+        if (distance >= sight || at.z <= behind) continue;
+        const float look = stance_.attention * glm::smoothstep(behind, 0.f, at.z) *
+                           (1 - glm::smoothstep(sight - 1, sight, distance));
+        const float reach =
+            look * glm::smoothstep(0.f, 0.3f, at.x) * (1 - glm::smoothstep(1.2f, 2.f, distance));
+        // The claws go on past the wrist.
+        const glm::vec3 grasp = glm::mix(shoulder, at, 0.7f), elbow = shoulder + glm::vec3(0.3f, -1, -0.5f);
+        return Lure{*model_.limbs, at, grasp, elbow, look, reach};
     }
-    animated_ = rig::animated_joints(clip());
-    posed_ = false;
-}
-
-Trs Crowd::place_of(const Character& character) const {
-    Trs place{.scale = glm::vec3(scale_)};
-    if (path_count_ > 0) {
-        const float radius = paths::radius(character.path), direction = character.path % 2 == 0 ? 1 : -1;
-        const float angle =
-            character.angle + direction * static_cast<float>(std::fmod(metres_walked_ / radius, tau));
-        const float stride_heading =
-            travel_.velocity == glm::vec2(0) ? 0 : std::atan2(travel_.velocity.x, travel_.velocity.y);
-        place.position = yaw(angle) * glm::vec3(0, 0, radius);
-        place.rotation = yaw(angle + direction * tau / 4 - stride_heading);
-    }
-    const glm::vec3 centre = (survey_.bounds.min + survey_.bounds.max) / 2.f;
-    place.position -= place.rotation * glm::vec3(centre.x, survey_.floor, centre.z) * scale_;
-    return place;
-}
-
-void Crowd::animate(float seconds, Stats& stats) {
-    const rig::Clip& playing = clip();
-    const bool running = !paused && !frozen_time_ && playing.duration > 0;
-    const bool walking = running && path_count_ > 0 && travel_.velocity != glm::vec2(0);
-    const bool posing = running || !posed_;
-    if (running) clock_ += seconds;
-    if (walking) metres_walked_ += seconds * glm::length(travel_.velocity) * scale_;
-    posed_ = true;
-
-    for (std::size_t i = 0; posing && i < characters_.size(); ++i) {
-        const double looped =
-            playing.duration > 0 ? std::fmod(clock_ + scatter(i) * playing.duration, playing.duration) : 0;
-        rig::sample(playing, rig::clamp_time(playing, frozen_time_.value_or(looped)), characters_[i].locals);
-    }
-    stats.lap(Phase::sampling);
-
-    for (Character& character : characters_) {
-        if (walking) character.puppet->set_place(place_of(character));
-        if (posing) character.puppet->set_pose(character.locals, animated_);
-        for (RigidPart& part : character.rigid_parts) part.advance(seconds);
-        if (posing) character.puppet->resolve();
-    }
-    stats.lap(Phase::transforms);
-}
-
-std::size_t Crowd::upload_palettes(std::size_t channel, std::span<glm::mat3x4> palettes) {
-    const std::size_t joints = model_.rest.size();
-    std::size_t uploaded = 0;
-    joint_tracker_.drain(channel, [&](std::uint32_t, const Node& joint) {
-        const std::uint64_t index = joint.user_data();
-        palettes[index] =
-            glm::mat3x4(glm::transpose(joint.world_matrix() * model_.inverse_binds[index % joints]));
-        ++uploaded;
-    });
-    if (mode_ != rig::Mode::packed || !skinned_) return uploaded;
-
-    for (std::size_t i = 0; i < characters_.size(); ++i) {
-        const sloth::Pose<float>& pose = characters_[i].puppet->pose();
-        if (std::exchange(characters_[i].uploaded_revision[channel], pose.revision()) == pose.revision())
-            continue;
-        pose.write_palette(palettes.subspan(i * joints, joints));
-        uploaded += joints;
-    }
-    return uploaded;
+    return std::nullopt;
 }
 
 void Crowd::next_clip() {
     clip_ = (clip_ + 1) % (model_.clips.size() + 1);
-    survey_ = rig::survey(model_, {model_, clip()});
-    travel_ = rig::find_travel(model_, clip());
-    build_puppets();
+    start_clip();
 }
 
 void Crowd::next_mode() {
-    mode_ = rig::modes[(static_cast<std::size_t>(mode_) + 1) % rig::modes.size()];
-    build_puppets();
-}
-
-void Crowd::toggle_props() {
-    if (std::ranges::none_of(rigid_parts_, &rig::Part::prop)) return;
-    dropped_ = !dropped_;
-    for (std::size_t i = 0; i < rigid_parts_.size(); ++i) {
-        const rig::Part& part = *rigid_parts_[i];
-        if (!part.prop) continue;
-        // A prop lands turned as it is in the rest pose, with its lowest point on the ground.
-        Node at_rest;
-        at_rest.set_local_matrix(rest_matrices_[part.joint]);
-        const float height =
-            at_rest.local_position().y - rig::part_bounds(model_, part, rest_matrices_).min.y;
-        for (Character& character : characters_) {
-            RigidPart& prop = character.rigid_parts[i];
-            const glm::vec3 from = prop.node.world_position();
-            const Trs landed{{from.x, height * scale_, from.z},
-                             character.root.local_rotation() * at_rest.local_rotation(),
-                             at_rest.local_scale() * scale_};
-            if (dropped_) {
-                prop.glide_to(nullptr, landed);
-            } else {
-                prop.glide_to(&character.puppet->anchor(part.joint), {});
-            }
-        }
+    mode_ = app::modes[(static_cast<std::size_t>(mode_) + 1) % app::modes.size()];
+    for (std::size_t i = 0; i < characters.size(); ++i) {
+        characters[i].set_mode(spare_pose.skeleton(), mode_);
+        characters[i].set_place(place_of(i));
     }
+    fresh_ = true;
 }
 
 }  // namespace shadows

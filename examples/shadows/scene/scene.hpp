@@ -1,44 +1,71 @@
 #pragma once
 
-#include "shadows/scene/camera.hpp"
+#include <glm/ext/matrix_transform.hpp>
+
 #include "shadows/scene/crowd.hpp"
-#include "shadows/scene/park.hpp"
 
 namespace shadows {
 
 /// A crowd in a park under a sun. It knows sloth, and nothing of Vulkan.
 class Scene {
     rig::Model model_;
-    Stage stage_;
+    const bool frozen_;
 
 public:
-    /// Throws the cause if the model cannot be shown as `options` ask.
-    Scene(rig::Model model, const Options& options);
+    /// Plays `clip`, or else the rest pose. Throws the cause if the model cannot be shown as `options` ask.
+    Scene(rig::Model model, std::optional<std::size_t> clip, const app::Options& options)
+        : model_(std::move(model)),
+          frozen_(options.time),
+          crowd(model_, clip, options, stage),
+          park(crowd.path_count(), options.props, model_.limbs || options.props, model_.geometry, stage),
+          camera(look_at(crowd)),
+          shadows(!options.no_shadows) {}
     Scene(Scene&&) = delete;
 
+    Stage stage;
     Crowd crowd;
     Park park;
-    Camera camera;
-    bool shadows;
+    app::Camera camera;
+    bool shadows, paused = false;
     const glm::vec3 to_sun = glm::normalize(glm::vec3(-0.55f, 0.78f, 0.55f));
 
+    /// Steps the clocks, and moves the props.
+    void advance(float seconds) {
+        const bool running = !paused && !frozen_;
+        crowd.advance(seconds, running);
+        if (running) park.advance(seconds);
+    }
+
     const rig::Geometry& geometry() const { return model_.geometry; }
-    const Stage& stage() const { return stage_; }
-
-    /// Brings one frame in flight up to date, and returns how many matrices that took.
-    /// `worlds` has a matrix for each of the tracker's slots, and `palettes` has `crowd.palette_size()`.
-    std::size_t upload_changes(std::size_t channel, std::span<glm::mat4> worlds,
-                               std::span<glm::mat3x4> palettes);
-
-    /// Whether the instance's triangles wind the other way, as of the last upload.
-    bool is_mirrored(std::size_t instance) const { return mirrored_[stage_.instances[instance].slot]; }
+    std::size_t slot_count() const { return stage.tracker.slot_count() + park.world.slot_count(); }
 
     /// From the world to the shadow map. It fits the scene and ignores the camera, so shadow edges never
     /// crawl.
-    glm::mat4 light_matrix() const;
+    glm::mat4 light_matrix() const {
+        const glm::vec3 size = crowd.character_size();
+        const float radius = std::max(park.radius, paths::radius(crowd.path_count() - 1) + glm::length(size));
+        const float height = std::max(park.height, size.y);
+
+        // The box, in the sun's view, around an upright cylinder that holds every caster.
+        const glm::vec3 centre(0, height / 2, 0);
+        const float rise = to_sun.y, run = std::sqrt(1 - rise * rise);
+        const glm::vec3 half(radius, radius * rise + centre.y * run, radius * run + centre.y * rise);
+        // Y points down, as for the camera, so that both passes see the same winding.
+        return glm::orthoRH_ZO(-half.x, half.x, half.y, -half.y, -half.z, half.z) *
+               glm::lookAtRH(centre, centre - to_sun, {0, 1, 0});
+    }
 
 private:
-    std::vector<bool> mirrored_;
+    static app::Camera look_at(const Crowd& crowd) {
+        if (crowd.path_count() == 0) {
+            const glm::vec3 size = crowd.character_size();
+            return {{0, size.y / 2, 0}, std::max(glm::length(size) * 0.5f, 0.5f), 0.3f};
+        }
+        // Seen at a slant, a disc needs far less room than the sphere around it.
+        const float radius = paths::radius(crowd.path_count() - 1);
+        return {yaw(app::Camera::first_yaw) * glm::vec3(0, 0.5f, 0.2f * radius), 0.52f * radius + 1.2f,
+                0.42f};
+    }
 };
 
 }  // namespace shadows

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+#include <tuple>
+#include <vector>
+
 #include <sloth/change_tracker.hpp>
 
+#include "app/options.hpp"
 #include "rig/model.hpp"
 
 namespace shadows {
 
+using app::Mode;
 using rig::Node;
 using rig::Trs;
 
@@ -13,7 +20,7 @@ inline constexpr std::size_t frames_in_flight = 3;
 
 /// One copy of a primitive, as the vertex shader reads it.
 struct Instance {
-    std::uint32_t slot = 0;         ///< Of its node in the tracker, and so in the buffer of world matrices.
+    std::uint32_t slot = 0;         ///< In the buffer of world matrices.
     std::uint32_t first_joint = 0;  ///< Of its character in the buffer of palettes.
     glm::vec3 tint{1};
 };
@@ -23,24 +30,47 @@ struct Batch {
     rig::Primitive primitive;
     bool skinned = false;
     bool mirrored_skin = false;
+    bool on_joint = false;  ///< Rigid and animated, so each copy may or may not be mirrored.
     bool casts_shadow = true;
-    std::uint32_t first_instance = 0, instance_count = 0;
+    glm::vec3 centre{0};               ///< In its slot's space. What is see-through is sorted by it.
+    std::uint32_t first = 0, end = 0;  ///< Of its instances.
 };
 
 /// All that there is to draw. It is filled once; after that only the matrices change.
 struct Stage {
-    sloth::ChangeTracker<Node> tracker{frames_in_flight};
+    sloth::ChangeTracker<Node> tracker{frames_in_flight};  ///< Of the characters' roots and rigid parts.
+    std::vector<glm::mat4> crowd_worlds;                   ///< By its slots, as last uploaded.
     std::vector<Instance> instances;
     std::vector<Batch> batches;
 
     void add(Batch batch, std::span<const Instance> copies) {
-        batch.first_instance = static_cast<std::uint32_t>(instances.size());
-        batch.instance_count = static_cast<std::uint32_t>(copies.size());
+        if (copies.empty()) return;
+        batch.first = static_cast<std::uint32_t>(instances.size());
+        batch.end = static_cast<std::uint32_t>(instances.size() + copies.size());
         batches.push_back(batch);
         for (Instance copy : copies) {
             if (!batch.primitive.material.tinted) copy.tint = glm::vec3(1);
             instances.push_back(copy);
         }
+    }
+
+    /// Whether the triangles of one of the batch's instances wind the other way.
+    bool is_mirrored(const Batch& batch, std::uint32_t instance) const {
+        return batch.on_joint ? glm::determinant(glm::dmat3(crowd_worlds[instances[instance].slot])) < 0
+                              : batch.mirrored_skin;
+    }
+
+    /// Each blended instance, furthest from `eye` first, as (-distance, batch, instance).
+    auto see_through(glm::vec3 eye) const {
+        std::vector<std::tuple<float, const Batch*, std::uint32_t>> copies;
+        for (const Batch& batch : batches) {
+            for (std::uint32_t i = batch.first; batch.primitive.material.blend && i < batch.end; ++i) {
+                const glm::vec3 centre = crowd_worlds[instances[i].slot] * glm::vec4(batch.centre, 1);
+                copies.emplace_back(-glm::distance(centre, eye), &batch, i);
+            }
+        }
+        std::ranges::sort(copies);
+        return copies;
     }
 };
 
@@ -48,10 +78,15 @@ struct Stage {
 namespace paths {
 inline constexpr float first_radius = 3.2f, pitch = 2.7f;
 constexpr float radius(int path) { return first_radius + pitch * static_cast<float>(path); }
+constexpr float direction(int path) { return path % 2 == 0 ? 1 : -1; }  ///< Of the walkers, about +Y.
 }  // namespace paths
 
+inline constexpr float tau = glm::two_pi<float>();
+
 /// A number in [0, 1) that spreads successive `i` evenly, the same on every run.
-inline float scatter(std::size_t i) { return glm::fract(static_cast<float>(i) * glm::golden_ratio<float>()); }
+inline float scatter(std::size_t i) {
+    return static_cast<float>(glm::fract(static_cast<double>(i) * glm::golden_ratio<double>()));
+}
 
 inline glm::quat yaw(float angle) { return glm::angleAxis(angle, glm::vec3(0, 1, 0)); }
 

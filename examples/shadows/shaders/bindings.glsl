@@ -14,4 +14,5 @@ layout(push_constant) uniform Batch {
     vec4 colour;
     float alpha_cutoff;
     bool skinned;
+    bool see_through;
 } batch;

@@ -44,7 +44,7 @@ void main() {
     vec3 light = mix(bounce, skylight, normal.y * 0.5 + 0.5) +
                  sunlight * max(dot(normal, view.to_sun), 0) * sun_visibility(normal);
     float haze = 1 - exp(-0.6 * max(distance(position, view.eye) / view.haze_start - 1, 0));
-    out_colour = vec4(mix(albedo.rgb * light, view.sky, haze), 1);
+    out_colour = vec4(mix(albedo.rgb * light, view.sky, haze), batch.see_through ? albedo.a : 1);
 
     // Last, because the derivatives above need the neighbouring fragments alive.
     if (batch.alpha_cutoff > 0 && albedo.a < batch.alpha_cutoff) discard;

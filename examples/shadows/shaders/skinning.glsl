@@ -7,7 +7,7 @@ layout(location = 1) in vec2 uv;
 layout(location = 2) in vec4 colour;
 layout(location = 3) in uvec4 joints;
 layout(location = 4) in vec4 weights;
-layout(location = 5) in uvec2 instance;  // The tracker's slot, and the character's first joint.
+layout(location = 5) in uvec2 instance;  // The slot of its world matrix, and the character's first joint.
 
 layout(set = 0, binding = 1) readonly buffer Worlds { mat4 worlds[]; };
 layout(set = 0, binding = 2) readonly buffer Palettes { mat3x4 palettes[]; };

@@ -12,7 +12,7 @@ if(NOT (TARGET ${tinygltf} AND nlohmann_json_FOUND AND SLOTH_STB_INCLUDE_DIR))
 endif()
 
 add_library(sloth_rig STATIC
-  clip.cpp files.cpp measure.cpp pose_json.cpp puppet.cpp sampler.cpp sculptor.cpp travel.cpp
+  clip.cpp files.cpp measure.cpp pose_json.cpp sampler.cpp sculptor.cpp travel.cpp
   walker_body.cpp walker_clips.cpp
   gltf/accessors.cpp gltf/document.cpp gltf/materials.cpp gltf/meshes.cpp gltf/reader.cpp gltf/structure.cpp
   gltf/support.cpp)

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include <glm/ext/matrix_clip_space.hpp>
+#include <sloth/transform.hpp>
 
-#include "rig/clip.hpp"
-
-namespace shadows {
+namespace app {
 
 /// An orbit camera of two sloth nodes: a pivot that turns, and an eye that hangs behind it.
 class Camera {
@@ -45,8 +47,8 @@ public:
 private:
     static constexpr float half_view = 0.33f;
 
-    rig::Node pivot_, eye_;
+    sloth::Transform<float> pivot_, eye_;
     float radius_;
 };
 
-}  // namespace shadows
+}  // namespace app

@@ -1,18 +1,17 @@
-#include "shadows/gpu/device.hpp"
+#include "gpu/device.hpp"
 
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
 #include <GLFW/glfw3.h>
 
+#include "app/options.hpp"
 #include "rig/text.hpp"
-#include "shadows/gpu/validation.hpp"
 
-namespace shadows {
+namespace gpu {
 namespace {
 
 constexpr const char* no_driver =
@@ -23,7 +22,7 @@ constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 template <class Severity, class Type, class Data>
 VKAPI_ATTR VkBool32 VKAPI_CALL report(Severity, Type, const Data* data, void*) {
     std::fprintf(stderr, "%s\n", data->pMessage);
-    ++validation_messages;
+    ++app::validation_messages;
     return VK_FALSE;
 }
 
@@ -140,112 +139,4 @@ Device::Device(GLFWwindow* window, bool validate)
         {.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer, .queueFamilyIndex = family});
 }
 
-std::vector<std::uint32_t> memory_types(const vk::PhysicalDeviceMemoryProperties& offered,
-                                        std::uint32_t allowed, Memory memory) {
-    std::vector<std::uint32_t> best, others;
-    for (std::uint32_t type = 0; type < offered.memoryTypeCount; ++type) {
-        const auto has = [&](vk::MemoryPropertyFlags flags) {
-            return (offered.memoryTypes[type].propertyFlags & flags) == flags;
-        };
-        // These are listed even while the features that they need are off.
-        if (has(memory::Flag::eDeviceCoherentAMD) || has(memory::Flag::eProtected)) continue;
-        if ((allowed >> type & 1) && has(memory.needed))
-            (has(memory.preferred) ? best : others).push_back(type);
-    }
-    best.insert(best.end(), others.begin(), others.end());
-    return best;
-}
-
-vk::raii::DeviceMemory Device::allocate(const vk::MemoryRequirements& needs, Memory memory) const {
-    for (const std::uint32_t type :
-         memory_types(physical.getMemoryProperties(), needs.memoryTypeBits, memory)) {
-        try {
-            return handle.allocateMemory({.allocationSize = needs.size, .memoryTypeIndex = type});
-        } catch (const vk::OutOfDeviceMemoryError&) {
-            continue;  // The part of a GPU's memory that the host can see may be only 256 MiB.
-        }
-    }
-    throw std::runtime_error(rig::concat("the device has no room for ", needs.size, " more bytes"));
-}
-
-Buffer Device::buffer(std::size_t size, vk::BufferUsageFlags usage, Memory memory) const {
-    vk::raii::Buffer created = handle.createBuffer({.size = size, .usage = usage});
-    vk::raii::DeviceMemory allocated = allocate(created.getMemoryRequirements(), memory);
-    created.bindMemory(*allocated, 0);
-    void* mapped = memory.needed & memory::Flag::eHostVisible ? allocated.mapMemory(0, size) : nullptr;
-    return {std::move(allocated), std::move(created), mapped, size};
-}
-
-Buffer Device::static_buffer(std::span<const std::byte> bytes, vk::BufferUsageFlags usage) const {
-    const Buffer staging = buffer(bytes.size(), vk::BufferUsageFlagBits::eTransferSrc, memory::staging);
-    std::memcpy(staging.mapped, bytes.data(), bytes.size());
-    Buffer result = buffer(bytes.size(), usage | vk::BufferUsageFlagBits::eTransferDst, memory::device);
-    run_now([&](const Commands& copy) {
-        copy.copyBuffer(*staging.handle, *result.handle, vk::BufferCopy{.size = bytes.size()});
-    });
-    return result;
-}
-
-Image Device::image(vk::Format format, vk::Extent2D extent, vk::ImageUsageFlags usage, std::uint32_t levels,
-                    vk::SampleCountFlagBits samples) const {
-    const vk::PhysicalDeviceLimits limits = physical.getProperties().limits;
-    const std::uint32_t limit =
-        std::min({limits.maxImageDimension2D, limits.maxFramebufferWidth, limits.maxFramebufferHeight});
-    rig::require(std::max(extent.width, extent.height) <= limit, "an image of ", extent.width, 'x',
-                 extent.height, " is past this device's limit of ", limit, " a side");
-    vk::raii::Image created = handle.createImage({.imageType = vk::ImageType::e2D,
-                                                  .format = format,
-                                                  .extent = {extent.width, extent.height, 1},
-                                                  .mipLevels = levels,
-                                                  .arrayLayers = 1,
-                                                  .samples = samples,
-                                                  .usage = usage});
-    vk::raii::DeviceMemory allocated = allocate(created.getMemoryRequirements(), memory::device);
-    created.bindMemory(*allocated, 0);
-    vk::raii::ImageView whole = view(*created, format);
-    return {std::move(allocated), std::move(created), std::move(whole), extent};
-}
-
-vk::raii::ImageView Device::view(vk::Image image, vk::Format format) const {
-    const bool depth = format >= vk::Format::eD16Unorm && format <= vk::Format::eD32Sfloat;
-    const auto aspect = depth ? vk::ImageAspectFlagBits::eDepth : vk::ImageAspectFlagBits::eColor;
-    return handle.createImageView({.image = image,
-                                   .viewType = vk::ImageViewType::e2D,
-                                   .format = format,
-                                   .subresourceRange = {aspect, 0, VK_REMAINING_MIP_LEVELS, 0, 1}});
-}
-
-Commands Device::commands() const {
-    return std::move(handle.allocateCommandBuffers({.commandPool = *pool_, .commandBufferCount = 1}).front());
-}
-
-void Device::run_now(const std::function<void(const Commands&)>& record) const {
-    const Commands once = commands();
-    once.begin({.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
-    record(once);
-    const vk::MemoryBarrier2 publish{.srcStageMask = use::copy_to.stages,
-                                     .srcAccessMask = use::copy_to.access,
-                                     .dstStageMask = use::Stage::eAllCommands | use::Stage::eHost,
-                                     .dstAccessMask = use::Access::eMemoryRead};
-    once.pipelineBarrier2(vk::DependencyInfo().setMemoryBarriers(publish));
-    once.end();
-    queue.submit(vk::SubmitInfo().setCommandBuffers(*once));
-    queue.waitIdle();
-}
-
-void transition(const Commands& commands, vk::Image image, Use from, Use to, std::uint32_t first_level,
-                std::uint32_t levels) {
-    const bool depth = from.layout == use::depth.layout || to.layout == use::depth.layout;
-    const auto aspect = depth ? vk::ImageAspectFlagBits::eDepth : vk::ImageAspectFlagBits::eColor;
-    const vk::ImageMemoryBarrier2 barrier{.srcStageMask = from.stages,
-                                          .srcAccessMask = from.access,
-                                          .dstStageMask = to.stages,
-                                          .dstAccessMask = to.access,
-                                          .oldLayout = from.layout,
-                                          .newLayout = to.layout,
-                                          .image = image,
-                                          .subresourceRange = {aspect, first_level, levels, 0, 1}};
-    commands.pipelineBarrier2(vk::DependencyInfo().setImageMemoryBarriers(barrier));
-}
-
-}  // namespace shadows
+}  // namespace gpu

@@ -8,7 +8,7 @@
 
 struct GLFWwindow;
 
-namespace shadows {
+namespace gpu {
 
 /// Where a buffer or an image lives.
 struct Memory {
@@ -84,6 +84,12 @@ inline constexpr Use present{Stage::eAllCommands, Access::eNone, Layout::ePresen
 }  // namespace use
 
 using Commands = vk::raii::CommandBuffer;
+inline constexpr vk::ShaderStageFlags both_stages =
+    vk::ShaderStageFlagBits::eVertex | vk::ShaderStageFlagBits::eFragment;
+
+/// Copies a level of `from` to one of `to`, which has the same size at level 0.
+void blit(const Commands& commands, const Image& from, std::uint32_t from_level, vk::Image to,
+          std::uint32_t to_level);
 
 /// Makes use `to` of the image wait for use `from`, and changes its layout.
 void transition(const Commands& commands, vk::Image image, Use from, Use to, std::uint32_t first_level = 0,
@@ -98,13 +104,19 @@ public:
 
     /// Mapped for as long as it lives, unless `memory` is the device's alone.
     Buffer buffer(std::size_t size, vk::BufferUsageFlags usage, Memory memory) const;
-    /// In the device's own memory, and ready to be read as vertices or indices.
-    Buffer static_buffer(std::span<const std::byte> bytes, vk::BufferUsageFlags usage) const;
+    Buffer staged(std::span<const std::byte> bytes) const;         ///< To be copied from.
+    Buffer static_buffer(std::span<const std::byte> bytes) const;  ///< Of vertices or indices.
     /// Throws for an extent past the device's limit.
     Image image(vk::Format format, vk::Extent2D extent, vk::ImageUsageFlags usage, std::uint32_t levels = 1,
                 vk::SampleCountFlagBits samples = vk::SampleCountFlagBits::e1) const;
-    vk::raii::ImageView view(vk::Image image, vk::Format format) const;
     Commands commands() const;
+
+    /// Bindings of `types` in turn, and a set of them: a uniform buffer and storage buffers, if any, then an
+    /// image.
+    vk::raii::DescriptorSetLayout set_layout(std::initializer_list<vk::DescriptorType> types) const;
+    vk::DescriptorSet make_set(vk::DescriptorPool pool, vk::DescriptorSetLayout layout,
+                               std::initializer_list<vk::Buffer> buffers, const Image& image,
+                               vk::Sampler sampler) const;
 
     /// Records, submits and waits. Afterwards its transfers are visible to the host and to all later
     /// commands.
@@ -124,4 +136,4 @@ private:
     vk::raii::CommandPool pool_ = nullptr;
 };
 
-}  // namespace shadows
+}  // namespace gpu

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <iomanip>
+
+#include <GLFW/glfw3.h>
+
+#include "app/options.hpp"
+#include "app/stats.hpp"
+#include "rig/text.hpp"
+
+namespace app {
+
+/// What has happened since the last frame.
+struct Input {
+    float seconds = 1 / 60.f;  ///< Cut short after a stall.
+    std::vector<int> keys;     ///< Pressed. A letter is its ASCII capital.
+    glm::dvec2 drag{0};
+    double scroll = 0;
+};
+
+class Window {
+public:
+    /// Throws if there is no display.
+    explicit Window(glm::uvec2 size) {
+        if (glfwInit()) {
+            glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
+            handle_ = glfwCreateWindow(static_cast<int>(size.x), static_cast<int>(size.y), "sloth", nullptr,
+                                       nullptr);
+        }
+        const char* cause = nullptr;
+        glfwGetError(&cause);
+        rig::require(handle_, "cannot open a window (", cause ? cause : "no cause given",
+                     "); use --headless --screenshot FILE.png");
+
+        glfwSetWindowUserPointer(handle_, this);
+        glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int, int action, int) {
+            if (key == GLFW_KEY_ESCAPE) glfwSetWindowShouldClose(handle, GLFW_TRUE);
+            if (action == GLFW_PRESS) owner(handle).input_.keys.push_back(key);
+        });
+        glfwSetScrollCallback(handle_,
+                              [](GLFWwindow* handle, double, double y) { owner(handle).input_.scroll += y; });
+        glfwSetCursorPosCallback(handle_, [](GLFWwindow* handle, double x, double y) {
+            Window& window = owner(handle);
+            const glm::dvec2 before = std::exchange(window.cursor_, {x, y});
+            if (glfwGetMouseButton(handle, GLFW_MOUSE_BUTTON_LEFT) == GLFW_PRESS)
+                window.input_.drag += window.cursor_ - before;
+        });
+    }
+
+    Window(Window&&) = delete;
+    ~Window() { glfwTerminate(); }
+
+    /// Sleeps while minimised. Empty once the user has quit.
+    std::optional<Input> poll() {
+        glfwPollEvents();
+        const auto hidden = [&] {
+            return glfwGetWindowAttrib(handle_, GLFW_ICONIFIED) || size().x == 0 || size().y == 0;
+        };
+        while (hidden() && !glfwWindowShouldClose(handle_)) glfwWaitEvents();
+        if (glfwWindowShouldClose(handle_)) return std::nullopt;
+
+        if (!input_.keys.empty()) next_title_ = 0;
+        const double before = std::exchange(last_poll_, glfwGetTime());
+        input_.seconds = static_cast<float>(std::min(last_poll_ - before, 0.25));
+        return std::exchange(input_, Input());
+    }
+
+    /// Puts the recent figures and `state` in the title, twice a second and after a key.
+    void show(Mode mode, const Stats& stats, const std::string& state) {
+        if (glfwGetTime() < next_title_ || stats.frames <= shown_.frames) return;
+        next_title_ = glfwGetTime() + 0.5;
+        const Stats recent = stats.since(std::exchange(shown_, stats));
+        const std::string title =
+            rig::concat("sloth | ", to_string(mode), " | ", std::fixed, std::setprecision(0), recent.fps(),
+                        " fps | transforms ", std::setprecision(3), recent.milliseconds(Phase::transforms),
+                        " ms | ", state);
+        glfwSetWindowTitle(handle_, rig::printable(title).c_str());
+    }
+
+    /// In pixels.
+    glm::uvec2 size() const {
+        glm::ivec2 pixels(0);
+        glfwGetFramebufferSize(handle_, &pixels.x, &pixels.y);
+        return pixels;
+    }
+    GLFWwindow* handle() const { return handle_; }
+
+private:
+    static Window& owner(GLFWwindow* handle) {
+        return *static_cast<Window*>(glfwGetWindowUserPointer(handle));
+    }
+
+    GLFWwindow* handle_ = nullptr;
+    // GLFW calls back through C, which an exception must not cross, so input is only noted there.
+    Input input_;
+    glm::dvec2 cursor_{0};
+    double last_poll_ = 0, next_title_ = 0;
+    Stats shown_;
+};
+
+}  // namespace app
