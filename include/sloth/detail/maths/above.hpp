@@ -59,6 +59,8 @@ struct Above {
         for (Above at = *this; !is_tame(world.linear()); at = of(at.parent)) {
             if (BasisOf<V>(world.linear(), world.signs).is_singular()) return true;
             if (!at.parent || at.mode != Inherit::all) break;
+            if (at.bridge && BasisOf<V>(at.whole_frame().linear(), at.whole_frame().signs).is_singular())
+                return true;
             world = at.parent.frame();
         }
         return false;
@@ -89,7 +91,13 @@ QuatOf<V> rotation_product(V node) noexcept {
 /// A node's world frame from its parts, for the nodes that the kernels do not take.
 template <NodeView V>
 FrameOf<V> computed_frame(V node) noexcept {
-    return above(node).frame() * node.local().frame();
+    const LocalOf<V> local = node.local();
+    FrameOf<V> world = above(node).frame() * local.frame();
+    // Axes that shear has flattened leave noise, which a scale further down could stretch until it is tame.
+    if (local.flags.is_sheared() && !world.signs.has_zero() && !is_tame(world.linear()) &&
+        BasisOf<V>(world.linear(), world.signs).is_singular())
+        world.signs.bits |= Signs::zero_bit;
+    return world;
 }
 
 }  // namespace sloth::detail

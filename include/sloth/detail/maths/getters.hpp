@@ -27,7 +27,15 @@ QuatOf<V> world_rotation(V node) noexcept {
 template <NodeView V>
 Vec3Of<V> world_scale(V node) noexcept {
     const FrameOf<V> world = node.frame();
-    return above(node).has_axes() ? BasisOf<V>(world.linear(), world.signs).scale : node.local().scale();
+    Vec3Of<V> scale = node.local().scale();
+    if (!above(node).has_axes()) return scale;
+    for (int i = 0; i < 3; ++i) {
+        // Not a `Basis`, to which a denormal axis has no length and an infinite one has NaN.
+        const Vec3Of<V> axis(world.matrix[i]);
+        scale[i] = (std::isinf(largest(axis)) ? largest(axis) : glm::dot(axis, unit(axis))) *
+                   ScalarOf<V>(world.signs[i]);
+    }
+    return scale;
 }
 
 /// Whether the axis has a direction: it has neither vanished nor overflowed.

@@ -131,9 +131,12 @@ Status look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
     const auto sign = [&](Axis axis) { return T(world.signs[index_of(axis)]); };
     const Mat3<T> aimed = facing<Axes>(unit(sight) * sign(Axes::forward), up * sign(Axes::up),
                                        drawn_axis(node, Axes::right) * sign(Axes::right));
-    const bool collapsed = !is_drawn(world, Axes::forward);
-    return set_local_rotation(
-        node, collapsed ? singular_rotation_for(node, glm::quat_cast(aimed)) : space.rotation(aimed));
+    // The getter goes by whether the turned axis is drawn, so this must too.
+    LocalOf<V> turned = node.local();
+    store(turned.trs.rotation, space.rotation(aimed));
+    const bool drawn = is_drawn(above(node).frame() * turned.frame(), Axes::forward);
+    return set_local_rotation(node,
+                              drawn ? turned.rotation() : singular_rotation_for(node, glm::quat_cast(aimed)));
 }
 
 }  // namespace sloth::detail
