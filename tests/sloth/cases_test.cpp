@@ -1,6 +1,6 @@
 // Inputs that transform libraries get wrong, each with its right value.
 
-#include "support/checks.hpp"
+#include "support/hierarchy_node.hpp"
 
 #include <optional>
 
@@ -8,9 +8,9 @@
 
 using namespace test;
 
-TEST_CASE("looking along up gives a unit rotation") {
+TEST_CASE_TEMPLATE("looking along up gives a unit rotation", N, EACH_STORAGE) {
     for (const float offset : {0.0F, 1e-7F, 1e-6F, 1e-5F}) {
-        Node node;
+        N node;
         node.set_local_position({2, 9, -4});
         CHECK(node.look_at({2 + offset, 1, -4}) == Status::ok);
         CHECK(glm::length(node.local_rotation()) == doctest::Approx(1).epsilon(1e-6));
@@ -18,23 +18,23 @@ TEST_CASE("looking along up gives a unit rotation") {
     }
 }
 
-TEST_CASE("looking along up keeps the right axis") {
-    Node node;
+TEST_CASE_TEMPLATE("looking along up keeps the right axis", N, EACH_STORAGE) {
+    N node;
     node.set_local_euler_degrees({45, 90, 0});
     node.look_at({0, -5, 0});
     CHECK(gap(node.right(), {0, 0, -1}) < 1e-6);
 }
 
-TEST_CASE("looking at oneself is refused") {
-    Node node;
+TEST_CASE_TEMPLATE("looking at oneself is refused", N, EACH_STORAGE) {
+    N node;
     node.set_local_trs({{2, 9, -4}, yaw(20)});
     const auto before = node.local_state();
     CHECK(node.look_at({2, 9, -4}) == Status::degenerate);
     CHECK(node.local_state() == before);
 }
 
-TEST_CASE("typed Euler angles read back, until a quaternion replaces them") {
-    Node node;
+TEST_CASE_TEMPLATE("typed Euler angles read back, until a quaternion replaces them", N, EACH_STORAGE) {
+    N node;
     for (const glm::vec3& typed : {glm::vec3(10, 125, 0), glm::vec3(0, 370, 0)}) {
         node.set_local_euler_degrees(typed);
         CHECK(node.local_euler_degrees() == typed);
@@ -54,8 +54,8 @@ TEST_CASE("a blend takes the short way") {
     CHECK(gap(sloth::blend<float>({}, {.rotation = yaw(120)}, 0.25).rotation, yaw(30)) < 1e-6);
 }
 
-TEST_CASE("a matrix setter finds rotation and scale") {
-    Node node;
+TEST_CASE_TEMPLATE("a matrix setter finds rotation and scale", N, EACH_STORAGE) {
+    N node;
     CHECK(node.set_local_matrix(glm::mat4(matrix_of<float>({{1, 2, 3}, yaw(50), {2, 3, 4}}))) == Status::ok);
     CHECK(gap(node.local_position(), {1, 2, 3}) == 0);
     CHECK(gap(node.local_rotation(), wxyz(0.9063078F, 0, 0.4226183F, 0)) < 1e-6);
@@ -66,8 +66,8 @@ TEST_CASE("a matrix setter finds rotation and scale") {
     CHECK(gap(node.local_scale(), {1, 1, 1}) < 1e-6);
 }
 
-TEST_CASE("a detached child keeps its shear") {
-    Node parent, child;
+TEST_CASE_TEMPLATE("a detached child keeps its shear", N, EACH_STORAGE) {
+    N parent, child;
     parent.set_local_scale({3, 1, 1});
     child.set_local_trs({{1, 0, 0}, roll(45)});
     parent.add_child(child);
@@ -76,8 +76,8 @@ TEST_CASE("a detached child keeps its shear") {
     CHECK(gap(child.local_shear(), {-0.8, 0, 0}) < 1e-6);
 }
 
-TEST_CASE("a zero scale keeps rotations and refuses world setters") {
-    Node parent, child;
+TEST_CASE_TEMPLATE("a zero scale keeps rotations and refuses world setters", N, EACH_STORAGE) {
+    N parent, child;
     parent.set_local_trs({{4, 5, 6}, yaw(30), {2, 0, 2}});
     child.set_local_position({1, 1, 0});
     parent.add_child(child);
@@ -89,8 +89,8 @@ TEST_CASE("a zero scale keeps rotations and refuses world setters") {
     CHECK(child.set_world_scale({1, 1, 1}) == Status::singular_parent);
 }
 
-TEST_CASE("world scale is set along the child's own axes") {
-    Node parent, child;
+TEST_CASE_TEMPLATE("world scale is set along the child's own axes", N, EACH_STORAGE) {
+    N parent, child;
     parent.set_local_scale({2, 1, 1});
     child.set_local_rotation(roll(90));
     parent.add_child(child);
@@ -99,8 +99,8 @@ TEST_CASE("world scale is set along the child's own axes") {
     CHECK(gap(child.local_scale(), {1, 0.5, 1}) < 1e-6);
 }
 
-TEST_CASE("a world rotation takes grandparents into account") {
-    Node nodes[3];
+TEST_CASE_TEMPLATE("a world rotation takes grandparents into account", N, EACH_STORAGE) {
+    N nodes[3];
     chain(nodes);
     nodes[0].set_local_rotation(yaw(30));
     nodes[2].set_world_rotation(yaw(0));
@@ -108,8 +108,8 @@ TEST_CASE("a world rotation takes grandparents into account") {
     CHECK(gap(nodes[2].local_rotation(), yaw(-30)) < 1e-6);
 }
 
-TEST_CASE("directions are in world space and of unit length") {
-    Node parent, child;
+TEST_CASE_TEMPLATE("directions are in world space and of unit length", N, EACH_STORAGE) {
+    N parent, child;
     parent.set_local_rotation(yaw(90));
     child.set_local_scale({2, 2, 2});
     parent.add_child(child);
@@ -119,25 +119,25 @@ TEST_CASE("directions are in world space and of unit length") {
     CHECK(gap(child.down(), {0, -1, 0}) < 1e-6);
 }
 
-TEST_CASE("reparenting before any read keeps the place") {
-    Node parent, child;
+TEST_CASE_TEMPLATE("reparenting before any read keeps the place", N, EACH_STORAGE) {
+    N parent, child;
     parent.set_local_trs({{1, 2, 3}, yaw(40)});
     child.set_local_position({5, 0, 0});
     child.set_parent(&parent, Keep::world);
     CHECK(gap(child.world_position(), {5, 0, 0}) < 2e-6);
 }
 
-TEST_CASE("reparenting twice links once") {
-    Node a, b, child;
+TEST_CASE_TEMPLATE("reparenting twice links once", N, EACH_STORAGE) {
+    N a, b, child;
     a.add_child(child);
     b.add_child(child);
     b.add_child(child);
     CHECK(a.children().empty());
-    CHECK(addresses(b.children()) == Addresses{&child});
+    CHECK(addresses(b.children()) == these(child));
 }
 
-TEST_CASE("cycles are refused") {
-    Node nodes[3];
+TEST_CASE_TEMPLATE("cycles are refused", N, EACH_STORAGE) {
+    N nodes[3];
     chain(nodes);
     auto& [a, b, c] = nodes;
     for (const Keep keep : {Keep::local, Keep::world}) {
@@ -145,12 +145,12 @@ TEST_CASE("cycles are refused") {
         CHECK(a.set_parent(&a, keep) == Status::cycle);
     }
     CHECK(!a.parent());
-    CHECK(addresses(nodes[0].descendants()) == Addresses{&nodes[1], &nodes[2]});
+    CHECK(addresses(nodes[0].descendants()) == these(nodes[1], nodes[2]));
 }
 
-TEST_CASE("a child outlives its parent, whatever takes the parent's storage") {
-    std::optional<Node> parent(std::in_place);
-    Node child;
+TEST_CASE_TEMPLATE("a child outlives its parent, whatever takes the parent's storage", N, EACH_STORAGE) {
+    std::optional<N> parent(std::in_place);
+    N child;
     parent->set_local_position({8, 0, 0});
     child.set_local_position({0, 1, 0});
     parent->add_child(child);
@@ -159,13 +159,13 @@ TEST_CASE("a child outlives its parent, whatever takes the parent's storage") {
     CHECK(gap(child.world_position(), {8, 1, 0}) == 0);
 }
 
-TEST_CASE("a clone moves apart from its original") {
-    Node original[3], copies[3];
+TEST_CASE_TEMPLATE("a clone moves apart from its original", N, EACH_STORAGE) {
+    N original[3], copies[3];
     chain(original);
     original[1].set_local_position({0, 1, 0});
     original[2].set_local_position({0, 0, 2});
     original[0]
-        .clone_subtree([&](const Node& node) -> Node& { return copies[&node - original]; })
+        .clone_subtree([&](const N& node) -> N& { return copies[&node - original]; })
         .set_local_position({10, 0, 0});
     original[1].set_local_rotation(yaw(90));
     CHECK(gap(original[2].world_position(), {2, 1, 0}) < 1e-6);

@@ -1,3 +1,4 @@
+#include "support/hierarchy_node.hpp"
 #include "support/random.hpp"
 
 #include <string_view>
@@ -22,7 +23,7 @@ dmat3 product_as_written(const dvec3& degrees, EulerOrder order) {
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("angles as typed: they read back, and mean the product as written", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("angles as typed: they read back, and mean the product as written", N, EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         const EulerOrder order = euler_orders[forest.random.below(6)],
                          other = euler_orders[forest.random.below(6)];
@@ -45,20 +46,20 @@ TEST_CASE_TEMPLATE("angles as typed: they read back, and mean the product as wri
     });
 }
 
-TEST_CASE("every other way to set the rotation ends the typed angles") {
-    using Setter = void (*)(Node&);
+TEST_CASE_TEMPLATE("every other way to set the rotation ends the typed angles", N, EACH_STORAGE) {
+    using Setter = void (*)(N&);
     const Setter setters[] = {
-        [](Node& n) { n.set_local_rotation(yaw(10)); },
-        [](Node& n) { n.set_local_trs({.rotation = yaw(10)}); },
-        [](Node& n) { n.set_local_matrix(glm::mat4_cast(yaw(10))); },
-        [](Node& n) { n.set_world_rotation(yaw(10)); },
-        [](Node& n) {
+        [](N& n) { n.set_local_rotation(yaw(10)); },
+        [](N& n) { n.set_local_trs({.rotation = yaw(10)}); },
+        [](N& n) { n.set_local_matrix(glm::mat4_cast(yaw(10))); },
+        [](N& n) { n.set_world_rotation(yaw(10)); },
+        [](N& n) {
             n.rotate_euler({0, 0, 0});
         },
-        [](Node& n) { n.look_at(yaw(10) * glm::vec3(0, 0, -1)); },
+        [](N& n) { n.look_at(yaw(10) * glm::vec3(0, 0, -1)); },
     };
     for (const Setter set : setters) {
-        Node node;
+        N node;
         node.set_local_euler_degrees({0, 370, 0});
         set(node);
         CHECK(gap(node.local_euler_degrees(), {0, 10, 0}) < 1e-4);
@@ -95,8 +96,8 @@ TEST_CASE("at gimbal lock the turn goes into the first angle") {
     CHECK(!std::signbit(sloth::to_euler(sloth::from_euler({0, 0, 0}, EulerOrder::xyz), EulerOrder::xyz).z));
 }
 
-TEST_CASE("a huge angle in degrees is exact") {
-    Node node;
+TEST_CASE_TEMPLATE("a huge angle in degrees is exact", N, EACH_STORAGE) {
+    N node;
     node.set_local_euler_degrees({0, 3'600'090, 0});
     CHECK(gap(node.local_rotation(), yaw(90)) < 1e-6);
 }

@@ -1,8 +1,9 @@
+#include "support/hierarchy_node.hpp"
 #include "support/random.hpp"
 
 using namespace test;
 
-TEST_CASE_TEMPLATE("never stale: no setter leaves a stale matrix behind", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("never stale: no setter leaves a stale matrix behind", N, EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto& random = forest.random;
         for (const N& each : forest.nodes) each.resolve_subtree();
@@ -28,8 +29,8 @@ TEST_CASE_TEMPLATE("never stale: no setter leaves a stale matrix behind", N, EAC
     });
 }
 
-TEST_CASE_TEMPLATE("minimal work: a read computes the dirty ancestors once, and nothing else", N, Node,
-                   LeftDouble) {
+TEST_CASE_TEMPLATE("minimal work: a read computes the dirty ancestors once, and nothing else", N,
+                   EACH_STORAGE, LeftDouble) {
     for (std::uint32_t seed = 0; seed < 30; ++seed) {
         Forest<N> forest(seed, 30);
         std::vector<bool> dirty(30, true);
@@ -72,11 +73,11 @@ TEST_CASE("minimal work: marking stops at a dirty node") {
     CHECK(!nodes[2].is_dirty());
 }
 
-TEST_CASE("minimal work: local reads and writes compute nothing") {
-    Node nodes[2];
+TEST_CASE_TEMPLATE("minimal work: local reads and writes compute nothing", N, EACH_STORAGE) {
+    N nodes[2];
     chain(nodes);
     const Work done = work_of([&] {
-        Node& node = nodes[1];
+        N& node = nodes[1];
         node.set_local_euler_degrees({1, 2, 3});
         node.local_euler_degrees();
         node.translate({1, 0, 0}, Space::local);
@@ -90,8 +91,9 @@ TEST_CASE("minimal work: local reads and writes compute nothing") {
     CHECK(work_of([&] { nodes[1].world_rotation(); }).decompositions == 1);
 }
 
-TEST_CASE("resolve_subtree computes what is dirty above and below, also under a clean node") {
-    Node nodes[5], aside;
+TEST_CASE_TEMPLATE("resolve_subtree computes what is dirty above and below, also under a clean node", N,
+                   EACH_STORAGE) {
+    N nodes[5], aside;
     chain(nodes);
     nodes[0].add_child(aside);
     nodes[0].set_local_position({1, 0, 0});

@@ -1,5 +1,6 @@
 // Refusals, singular nodes and values that are not finite.
 
+#include "support/hierarchy_node.hpp"
 #include "support/random.hpp"
 
 #include <optional>
@@ -9,7 +10,7 @@
 
 using namespace test;
 
-TEST_CASE_TEMPLATE("a refusal changes nothing, and names its cause", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("a refusal changes nothing, and names its cause", N, EVERY_KIND) {
     using T = typename N::value_type;
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         const auto good = forest.random.tame_trs();
@@ -19,7 +20,10 @@ TEST_CASE_TEMPLATE("a refusal changes nothing, and names its cause", N, EACH_NOD
         const Expected above = expected_of(node.parent());
         node.set_local_euler_degrees({10, 370, 0});
         const auto state = node.local_state();
-        const std::uint64_t revision = node.revision();
+        N stranger;
+        stranger.world_matrix();
+        node.world_matrix();
+        work = {};
         const N* const parent = node.parent();
 
         const auto all_are = [](Status expected, std::initializer_list<Status> answers) {
@@ -28,21 +32,28 @@ TEST_CASE_TEMPLATE("a refusal changes nothing, and names its cause", N, EACH_NOD
         all_are(Status::degenerate, {node.set_local_rotation(zero), node.set_local_trs({good.position, zero}),
                                      node.set_world_pose(good.position, zero), node.rotate(zero),
                                      node.rotate_around(origin, zero)});
-        all_are(Status::not_finite,
-                {node.set_local_rotation(broken), node.set_world_rotation(broken), node.set_local_euler(bad),
-                 node.set_local_euler_degrees(bad), node.set_world_euler(bad), node.rotate_euler(bad),
-                 node.translate(bad), node.set_local_matrix(glm::translate(identity, bad))});
+        all_are(
+            Status::not_finite,
+            {node.set_local_rotation(broken), node.set_world_rotation(broken), node.set_local_euler(bad),
+             node.set_local_euler_degrees(bad), node.set_world_euler(bad), node.rotate_euler(bad),
+             node.translate(bad), node.set_local_shear(bad), node.apply_world(glm::translate(identity, bad)),
+             node.set_local_matrix(glm::translate(identity, bad))});
         all_are(Status::not_affine, {node.set_local_matrix(projection), node.set_world_matrix(projection),
-                                     node.set_local_matrix(identity * T(2))});
+                                     node.set_local_matrix(identity * T(2)), node.apply_world(projection)});
+        all_are(sloth::refusal::impossible_shear,
+                {node.set_local_shear({2, 0, 0}), node.set_local_shear({0.75, 0.75, -0.75})});
+        all_are(sloth::refusal::bad_enumerator, {node.set_inherit(static_cast<Inherit>(4), Keep::local),
+                                                 node.set_inherit(static_cast<Inherit>(-1), Keep::world)});
         all_are(Status::cycle, {node.add_child(node.root())});
 
         if (above.has_zero) {
-            N stranger;
             all_are(Status::singular_parent,
                     {node.set_world_position(good.position), node.set_world_rotation(good.rotation),
                      node.set_world_scale(good.scale), node.set_world_matrix(identity),
                      node.translate(good.position, Space::world), node.rotate(good.rotation, Space::world),
                      node.rotate_around(origin, good.rotation), node.look_at(good.position),
+                     node.apply_world(glm::mat4_cast(good.rotation)),
+                     node.apply_world(glm::translate(identity, good.position)),
                      stranger.set_parent(node.parent(), Keep::world)});
             CHECK(!stranger.parent());
         } else if (above.condition() < well_conditioned) {
@@ -52,12 +63,13 @@ TEST_CASE_TEMPLATE("a refusal changes nothing, and names its cause", N, EACH_NOD
                      node.rotate_around(bad, good.rotation)});
             all_are(Status::degenerate, {node.look_at(node.world_position())});
         }
-        CHECK((node.local_state() == state && node.revision() == revision && node.parent() == parent));
+        CHECK((node.local_state() == state && !node.is_dirty() && node.parent() == parent));
+        CHECK(work.matrices == 0);
         return above.has_zero;
     });
 }
 
-TEST_CASE_TEMPLATE("a zero scale gives no NaN, zero inverses and cofactors", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("a zero scale gives no NaN, zero inverses and cofactors", N, EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto scale = forest.random.stretch();
         for (int i = 0; i < 2; ++i) scale[static_cast<int>(forest.random.below(3))] = 0;
@@ -84,11 +96,13 @@ TEST_CASE_TEMPLATE("a zero scale gives no NaN, zero inverses and cofactors", N, 
     });
 }
 
-TEST_CASE("a node that is scaled to nothing keeps its rotation through matrix setters and reparenting") {
+TEST_CASE_TEMPLATE(
+    "a node that is scaled to nothing keeps its rotation through matrix setters and reparenting", N,
+    EACH_STORAGE) {
     for (const glm::vec3& scale : {glm::vec3(0, 0, 0), glm::vec3(2, 0, 0), glm::vec3(0, -2, 0),
                                    glm::vec3(0, 0, 2), glm::vec3(1, 2, 0), glm::vec3(0, 1, 2)}) {
         const glm::quat rotation = yaw(70) * pitch(20);
-        Node parent, node;
+        N parent, node;
         parent.set_local_rotation(roll(100));
         node.set_local_trs({{1, 2, 3}, rotation, scale});
         node.set_local_matrix(node.local_matrix());
@@ -99,7 +113,7 @@ TEST_CASE("a node that is scaled to nothing keeps its rotation through matrix se
     }
 }
 
-TEST_CASE_TEMPLATE("every matrix of -1, 0 and 1 is stored whole", N, Node, BlenderDouble) {
+TEST_CASE_TEMPLATE("every matrix of -1, 0 and 1 is stored whole", N, EACH_STORAGE, BlenderDouble) {
     // All the ways in which columns can vanish, be parallel or be coplanar. A stride keeps the run short.
     for (int code = 0; code < 19683; code += 7) {
         typename N::mat4 matrix(1);
@@ -113,8 +127,9 @@ TEST_CASE_TEMPLATE("every matrix of -1, 0 and 1 is stored whole", N, Node, Blend
     }
 }
 
-TEST_CASE("a node with coplanar axes is singular, and its world rotation can be set") {
-    Node parent, node;
+TEST_CASE_TEMPLATE("a node with coplanar axes is singular, and its world rotation can be set", N,
+                   EACH_STORAGE) {
+    N parent, node;
     parent.set_local_scale({1, 3, 1});
     parent.add_child(node);
     node.set_local_matrix(glm::mat4(glm::mat3(1, 1, 0, 0, 1, 1, 1, 2, 1)));
@@ -123,16 +138,16 @@ TEST_CASE("a node with coplanar axes is singular, and its world rotation can be 
     CHECK(gap(node.world_rotation(), pitch(40)) < 1e-6);
 }
 
-TEST_CASE("tiny, huge and needle-like scales are invertible") {
+TEST_CASE_TEMPLATE("tiny, huge and needle-like scales are invertible", N, EACH_STORAGE) {
     for (const glm::vec3& scale : {glm::vec3(1e-30F), glm::vec3(1e30F), glm::vec3(1, 1e-20F, 1e10F)}) {
-        Node parent, child;
+        N parent, child;
         parent.set_local_trs({.rotation = yaw(30) * pitch(20), .scale = scale});
         parent.add_child(child);
         CHECK(child.is_invertible());
         CHECK(gap(child.world_scale() / scale, {1, 1, 1}) < 1e-6);
         CHECK(gap(child.world_rotation(), yaw(30) * pitch(20)) < 1e-6);
     }
-    Node needle, child;
+    N needle, child;
     needle.set_local_scale({5000, 1, 1});
     child.set_local_rotation(yaw(40) * roll(40));
     needle.add_child(child);
@@ -142,26 +157,29 @@ TEST_CASE("tiny, huge and needle-like scales are invertible") {
     CHECK(!child.is_invertible());
 }
 
-TEST_CASE("the general inverse of an affine matrix counts as affine") {
+TEST_CASE_TEMPLATE("the general inverse of an affine matrix counts as affine", N, EACH_STORAGE) {
     Random<float> random(3);
     for (int i = 0; i < 200; ++i)
-        CHECK(Node().set_local_matrix(glm::inverse(glm::mat4(matrix_of(random.tame_trs())))) == Status::ok);
+        CHECK(N().set_local_matrix(glm::inverse(glm::mat4(matrix_of(random.tame_trs())))) == Status::ok);
 }
 
-TEST_CASE("a position or scale that is not finite asserts by name, and a valid one heals the subtree") {
-    std::optional<Node> parent(std::in_place);
-    Node child;
+TEST_CASE_TEMPLATE(
+    "a position or scale that is not finite asserts by name, and a valid one heals the subtree", N,
+    EACH_STORAGE) {
+    const std::string type = std::same_as<N, Node> ? "Transform" : "NodeRef";
+    std::optional<N> parent(std::in_place);
+    N child;
     child.set_local_position({0, 1, 0});
     parent->add_child(child);
     CHECK(assert_of([&] {
               parent->set_local_trs({.scale = {1, infinity, 1}});
-          }).starts_with("Transform::set_local_trs"));
+          }).starts_with(type + "::set_local_trs"));
     CHECK(assert_of([&] {
               parent->set_local_scale({not_a_number, 1, 1});
-          }).starts_with("Transform::set_local_scale"));
+          }).starts_with(type + "::set_local_scale"));
     CHECK(assert_of([&] {
               parent->set_local_position({not_a_number, 0, 0});
-          }).starts_with("Transform::set_local_position"));
+          }).starts_with(type + "::set_local_position"));
     CHECK(!child.is_invertible());
     CHECK(child.set_world_position({0, 0, 0}) == Status::not_finite);
     CHECK(child.set_parent(nullptr, Keep::world) == Status::not_finite);
@@ -180,4 +198,8 @@ TEST_CASE("each status has a text of its own") {
     std::set<std::string> texts;
     for (int status = 0; status <= static_cast<int>(Status::not_sibling) + 1; ++status)
         CHECK(texts.insert(to_string(static_cast<Status>(status))).second);
+    using namespace sloth::refusal;
+    for (const Status status : {stale_id, bad_enumerator, impossible_shear, euler_mismatch, not_socket,
+                                no_parent, not_chain, bad_weight, zero_axis})
+        CHECK(texts.insert(to_string(status)).second);
 }

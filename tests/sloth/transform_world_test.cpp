@@ -1,3 +1,4 @@
+#include "support/hierarchy_node.hpp"
 #include "support/random.hpp"
 
 #include <glm/gtc/matrix_transform.hpp>
@@ -18,24 +19,13 @@ dvec3 at_rest(typename N::vec3 (N::*direction)() const noexcept) {
 }
 
 template <class N>
-dquat gram_schmidt(const Expected& world) {
-    constexpr int f = forward_index<N>, u = up_index<N>, r = 3 - f - u;
-    dmat3 m = world.linear();
-    for (int i = 0; i < 3; ++i) m[i] *= world.signs[i];
-    m[f] = glm::normalize(m[f]);
-    m[u] = glm::normalize(m[u] - m[f] * glm::dot(m[u], m[f]));
-    m[r] = glm::normalize(m[r] - m[f] * glm::dot(m[r], m[f]) - m[u] * glm::dot(m[r], m[u]));
-    return glm::quat_cast(m);
-}
-
-template <class N>
 double tolerance(double condition) {
     return 64 * epsilon<N> * condition;
 }
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("shear is kept: Keep::world keeps the matrix, the rotation and the scale", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("shear is kept: Keep::world keeps the matrix, the rotation and the scale", N, EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         N* const parent = forest.random.one_in(4) ? nullptr : &forest.any();
         const Expected before = expected_of(&node), above = expected_of(parent);
@@ -57,7 +47,7 @@ TEST_CASE_TEMPLATE("shear is kept: Keep::world keeps the matrix, the rotation an
 }
 
 TEST_CASE_TEMPLATE("shear is kept: the local matrix is T R H S, with the shear that local_shear tells", N,
-                   EACH_NODE) {
+                   EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto& random = forest.random;
         const dmat4 wanted = matrix_of(random.tame_trs()) * matrix_of(random.tame_trs());
@@ -91,7 +81,7 @@ TEST_CASE_TEMPLATE("shear is kept: the local matrix is T R H S, with the shear t
 
 TEST_CASE_TEMPLATE(
     "no surprises in the parts: uniform scales give the product of the rotations, and no shear", N,
-    EACH_NODE) {
+    EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         for (N& each : forest.nodes) each.set_local_scale(typename N::vec3(forest.random.between(0.01, 5)));
         CHECK(gap(node.world_rotation(), expected_of(&node).product) < tolerance<N>(1));
@@ -101,7 +91,7 @@ TEST_CASE_TEMPLATE(
     });
 }
 
-TEST_CASE_TEMPLATE("set then get: a world setter's value is what its getter returns", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("set then get: a world setter's value is what its getter returns", N, EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto& random = forest.random;
         const Expected above = expected_of(node.parent());
@@ -139,7 +129,7 @@ TEST_CASE_TEMPLATE("set then get: a world setter's value is what its getter retu
     });
 }
 
-TEST_CASE_TEMPLATE("set then get: after look_at the axis as drawn points at the target", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("set then get: after look_at the axis as drawn points at the target", N, EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         const Expected above = expected_of(node.parent());
         if (above.condition() > well_conditioned) return false;
@@ -161,7 +151,7 @@ TEST_CASE_TEMPLATE("set then get: after look_at the axis as drawn points at the 
 
 TEST_CASE_TEMPLATE(
     "no surprises in the parts: world scale and rotation are the signed lengths and the orthonormalised axes",
-    N, EACH_NODE) {
+    N, EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>&, N& node) {
         const Expected world = expected_of(&node);
         const dmat3 m = world.linear();
@@ -173,7 +163,8 @@ TEST_CASE_TEMPLATE(
             CHECK(sloth::Trs<typename N::value_type>{node.world_position(), node.world_rotation(),
                                                      node.world_scale()} == node.local_trs());
         if (world.condition() > well_conditioned) return false;
-        CHECK(gap(node.world_rotation(), gram_schmidt<N>(world)) < tolerance<N>(world.condition()));
+        CHECK(gap(node.world_rotation(), world.rotation<typename N::axes_type>()) <
+              tolerance<N>(world.condition()));
         return true;
     });
 }
@@ -198,13 +189,13 @@ TEST_CASE(
     }
 }
 
-TEST_CASE_TEMPLATE("derived values agree with GLM on the world matrix", N, EACH_NODE) {
+TEST_CASE_TEMPLATE("derived values agree with GLM on the world matrix", N, EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         const Expected world = expected_of(&node);
         if (world.condition() > well_conditioned) return false;
         const auto v = forest.random.position();
         const dmat3 inverse = glm::inverse(world.linear());
-        const dquat rotation = gram_schmidt<N>(world);
+        const dquat rotation = world.rotation<typename N::axes_type>();
         const double limit = tolerance<N>(world.condition()), back = limit * norm(inverse),
                      reach = world.reach + 6;
 

@@ -20,7 +20,7 @@ struct doctest::StringMaker<sloth::Status> {
 namespace test {
 
 using glm::dmat3, glm::dmat4, glm::dquat, glm::dvec3, glm::dvec4;
-using sloth::EulerOrder, sloth::Keep, sloth::Space, sloth::Status;
+using sloth::EulerOrder, sloth::EulerUnit, sloth::Inherit, sloth::Keep, sloth::Space, sloth::Status;
 
 using Node = sloth::Transform<float>;
 using LeftDouble = sloth::Transform<double, sloth::LeftHandedYUp>;
@@ -94,6 +94,11 @@ auto addresses(const Range& range) {
 }
 
 using Addresses = std::vector<const Node*>;
+
+template <class N, class... Rest>
+std::vector<const N*> these(const N& first, const Rest&... rest) {
+    return {&first, &rest...};
+}
 
 /// Links the nodes so that each is the child of the one before.
 template <class Nodes>

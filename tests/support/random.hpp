@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <random>
 
-#include "checks.hpp"
+#include "expected.hpp"
 
 namespace test {
 
@@ -54,50 +54,6 @@ private:
     std::mt19937 engine_;
 };
 
-/// A node's world state, worked out from the locals in double precision and without sloth's own maths.
-struct Expected {
-    dmat4 matrix{1};
-    dquat product = cast<double>(yaw(0));
-    dvec3 signs{1};
-    bool has_zero = false;
-    double stretch = 1, reach = 0, depth = 0;  ///< The sizes that rounding errors are relative to.
-
-    template <class T>
-    Expected then(const sloth::Trs<T>& trs, const dmat4& local) const {
-        const dvec3 scale(trs.scale), size = glm::abs(scale);
-        return {matrix * local,
-                product * cast<double>(trs.rotation),
-                signs * (2.0 * glm::step(0.0, scale) - 1.0),
-                has_zero || std::min({size.x, size.y, size.z}) == 0,
-                stretch * std::max({size.x, size.y, size.z}),
-                reach + stretch * glm::length(dvec3(trs.position)),
-                depth + 1};
-    }
-
-    dmat3 linear() const { return {matrix}; }
-    dvec3 position() const { return {matrix[3]}; }
-
-    /// How much an error of one rounding in the locals can grow on the way back from the world.
-    double condition() const { return has_zero ? HUGE_VAL : stretch * norm(glm::inverse(linear())); }
-
-    /// The error of `actual` in roundings per level.
-    template <class T>
-    double error_of(const glm::mat<4, 4, T>& actual) const {
-        const double unit = std::numeric_limits<T>::epsilon() * depth, floor = std::numeric_limits<T>::min();
-        return gap(dmat3(dmat4(actual)), linear()) / (unit * stretch + floor) +
-               gap(glm::vec<3, T>(actual[3]), position()) / (unit * reach + floor);
-    }
-};
-
-/// `node` may be null, for the world itself.
-template <class N>
-Expected expected_of(const N* node) {
-    if (!node) return {};
-    const bool sheared = node->local_shear() != typename N::vec3(0);
-    return expected_of(node->parent())
-        .then(node->local_trs(), sheared ? dmat4(node->local_matrix()) : matrix_of(node->local_trs()));
-}
-
 /// A few random trees, with scales of every kind.
 template <class N>
 struct Forest {
@@ -113,9 +69,6 @@ struct Forest {
 
     N& any() { return nodes[random.below(nodes.size())]; }
 };
-
-/// Past this condition number, float leaves too few digits for a comparison to mean much.
-inline constexpr double well_conditioned = 1000;
 
 /// Calls `check(forest, node)` on many forests. It returns whether its case applied, and enough of them must.
 template <class N, class Check>
