@@ -56,6 +56,20 @@ TEST_CASE_TEMPLATE("what lies below a node that is too thin or too small is sing
     }
 }
 
+TEST_CASE_TEMPLATE("three axes along one line are singular, whichever way it points", N, EACH_STORAGE,
+                   BlenderDouble) {
+    Random<typename N::value_type> random(8);
+    for (int i = 0; i < 100; ++i) {
+        N needle, child, other;
+        needle.set_local_trs({.rotation = random.rotation(), .scale = {1, 1e-18F, 1e-18F}});
+        child.set_local_trs(random.tame_trs());
+        needle.add_child(child);
+        CHECK(other.set_parent(&child, Keep::world) == Status::singular_parent);
+        child.set_parent(nullptr, Keep::world);
+        CHECK(other.set_parent(&child, Keep::world) == Status::singular_parent);
+    }
+}
+
 TEST_CASE_TEMPLATE("a scale that has decayed leaves the rotation and no shear", N, EACH_STORAGE) {
     for (const float parent_yaw : {0.0F, 70.0F}) {
         for (const int frames : {820, 830, 850, 950, 1000}) {

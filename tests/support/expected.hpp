@@ -85,7 +85,12 @@ struct Expected {
     dvec3 position() const { return {matrix[3]}; }
 
     /// How much an error of one rounding in the locals can grow on the way back from the world.
-    double condition() const { return has_zero ? HUGE_VAL : stretch * norm(glm::inverse(linear())); }
+    double condition() const {
+        const dmat3 m = linear();
+        const double box = glm::length(m[0]) * glm::length(m[1]) * glm::length(m[2]);
+        return has_zero || !(std::abs(glm::determinant(m)) > 1e-14 * box) ? HUGE_VAL
+                                                                          : stretch * norm(glm::inverse(m));
+    }
 
     /// The error of `actual` in roundings per level.
     template <class T>

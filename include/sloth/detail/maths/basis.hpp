@@ -99,7 +99,9 @@ bool is_tame(Mat3<T> m) noexcept {
     // The volume over the largest face is about the least stretch.
     const T volume = glm::dot(m[0], x), faces = glm::dot(x, x) + glm::dot(y, y) + glm::dot(z, z);
     constexpr T least = 32 * rounding<T>;
-    return std::abs(volume) > least * least && volume * volume > least * least * faces;
+    // Of three parallel axes, the volume and the faces are all noise, in any ratio.
+    const T noise = rounding<T> * largest(m[0]) * largest(m[1]) * largest(m[2]);
+    return std::abs(volume) > least * least + noise && volume * volume > least * least * faces;
 }
 
 /// Factorises with `signs` if the determinant agrees. If not, it clears mirroring signs, or else flips the
