@@ -1,8 +1,11 @@
+// What only a tracker has. channels_test.cpp has the contract of `drain`.
+
 #include "support/checks.hpp"
 
 #include <optional>
 
 #include <sloth/change_tracker.hpp>
+#include <sloth/motion.hpp>
 
 using namespace test;
 
@@ -30,18 +33,6 @@ struct Tracked {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Tracked, "each channel sees a change once, however often the node was read") {
-    CHECK(drained(tracker, 0) == Slots{0, 1, 2, 3});
-    nodes[3]->add_child(*nodes[1]);
-    CHECK(drained(tracker, 0) == Slots{1});
-    nodes[3]->set_local_position({1, 0, 0});
-    nodes[1]->world_matrix();
-    CHECK(drained(tracker, 0) == Slots{1, 3});
-    CHECK(drained(tracker, 0).empty());
-    CHECK(drained(tracker, 1) == Slots{0, 1, 2, 3});
-    CHECK(tracker.drain(2, [](std::uint32_t, const Node&) { FAIL_CHECK("visited"); }) == Status::bad_index);
-}
-
 TEST_CASE_FIXTURE(Tracked, "slots are stable, reused, and belong to one tracker") {
     Tracker other;
     CHECK(tracker.track(*nodes[2]) == 2);
@@ -54,56 +45,6 @@ TEST_CASE_FIXTURE(Tracked, "slots are stable, reused, and belong to one tracker"
     CHECK(tracker.track(newcomer) == 2);
     CHECK(tracker.slot_count() == 4);
 }
-
-TEST_CASE("slots come in rising order across every level of the tracker") {
-    std::vector<Node> nodes(9000);
-    Tracker tracker;
-    for (Node& node : nodes) tracker.track(node);
-    CHECK(drained(tracker).size() == nodes.size());
-    const Slots moved = {0, 7, 8, 63, 64, 4095, 4096, 8191, 8999};
-    for (std::size_t i = moved.size(); i-- > 0;) nodes[moved[i]].translate({1, 0, 0});
-    Slots visited;
-    CHECK(work_of([&] { visited = drained(tracker); }).matrices == moved.size());
-    CHECK(visited == moved);
-}
-
-TEST_CASE_FIXTURE(Tracked, "a write inside a drain is reported by the next one") {
-    tracker.drain(0, [&](std::uint32_t slot, Node& node) {
-        if (slot == 1) node.translate({1, 0, 0});
-        if (slot == 2) nodes[0]->translate({1, 0, 0});
-    });
-    CHECK(drained(tracker) == Slots{0, 1});
-    CHECK(drained(tracker).empty());
-}
-
-TEST_CASE_FIXTURE(Tracked, "nodes may be destroyed and tracked inside a drain") {
-    std::vector<Node> many(5000);
-    Slots visited, released;
-    const auto changed = [&](std::uint32_t slot, const Node&) {
-        visited.push_back(slot);
-        if (slot != 1) return;
-        nodes[1].reset();
-        nodes[2].reset();
-        for (Node& node : many) tracker.track(node);
-    };
-    tracker.drain(0, changed);
-    CHECK(visited == Slots{0, 1, 3});
-
-    std::size_t count = 0;
-    tracker.drain(
-        0, [&](std::uint32_t, const Node&) { ++count; },
-        [&](std::uint32_t slot) { released.push_back(slot); });
-    CHECK(count == many.size());
-    CHECK(released == Slots{1});
-}
-
-#if defined(__cpp_exceptions)
-TEST_CASE_FIXTURE(Tracked, "a visitor that throws loses neither its slot nor those behind it") {
-    CHECK_THROWS(
-        tracker.drain(0, [](std::uint32_t slot, const Node&) { return slot == 1 ? throw slot : 0; }));
-    CHECK(drained(tracker) == Slots{1, 2, 3});
-}
-#endif
 
 TEST_CASE_FIXTURE(Tracked, "a tracker may be moved, and may die before its nodes") {
     Node bystander;
@@ -120,4 +61,20 @@ TEST_CASE_FIXTURE(Tracked, "a tracker may be moved, and may die before its nodes
     nodes[1]->translate({1, 0, 0});
     CHECK(Tracker().track(*nodes[1]) == 0);
     CHECK(Tracker().track(bystander) == 0);
+}
+
+TEST_CASE_FIXTURE(Tracked, "a new history on a drained channel knows a still node") {
+    nodes[1]->set_local_position({5, 0, 0});
+    drained(tracker);
+    sloth::MotionHistory<Node> history;
+    history.capture(tracker, 0);
+    CHECK(gap(history.motion(1).interpolate(0.5F), matrix_of<float>({{5, 0, 0}})) == 0);
+}
+
+TEST_CASE_FIXTURE(Tracked, "a history can be asked for a slot that no capture has seen") {
+    sloth::MotionHistory<Node> history;
+    history.capture(tracker, 0);
+    std::vector<Node> late(500);
+    for (Node& node : late) tracker.track(node);
+    assert_of([&] { CHECK(gap(history.motion(tracker.slot_of(late.back())).current, dmat4(1)) == 0); });
 }

@@ -2,8 +2,7 @@
 // too.
 
 #include "support/checks.hpp"
-
-#include <pthread.h>
+#include "support/small_stack.hpp"
 
 #include <random>
 
@@ -12,21 +11,6 @@
 using namespace test;
 
 namespace {
-
-constexpr std::size_t million = 1'000'000;
-
-void on_small_stack(void (*job)()) {
-    pthread_attr_t attributes;
-    pthread_t thread{};
-    pthread_attr_init(&attributes);
-    CHECK(pthread_attr_setstacksize(&attributes, std::size_t{256} * 1024) == 0);
-    const auto run = [](void* function) -> void* {
-        (*static_cast<void (**)()>(function))();
-        return nullptr;
-    };
-    CHECK((pthread_create(&thread, &attributes, run, &job) == 0 && pthread_join(thread, nullptr) == 0));
-    pthread_attr_destroy(&attributes);
-}
 
 std::vector<Node> unit_steps() {
     std::vector<Node> nodes(million);
@@ -78,7 +62,7 @@ TEST_CASE("no size limit: a chain is built from its tip, where the subtree is la
     });
 }
 
-TEST_CASE("no size limit: a parent has a million children") {
+TEST_CASE("no size limit: a parent of a million is written and read again and again") {
     on_small_stack([] {
         std::vector<Node> nodes = unit_steps();
         sloth::ChangeTracker<Node> tracker;
@@ -89,6 +73,11 @@ TEST_CASE("no size limit: a parent has a million children") {
         nodes.reserve(2 * million);
         for (Node& node : nodes) node.place_before(nullptr);
         for (std::size_t i = 0; i < million; ++i) nodes[0].set_local_position({0, 3, 0});
+        tracker.resolve();
+        for (std::size_t i = 0; i < million / 4; ++i) {
+            nodes[0].set_local_position({0, 3, 0});
+            nodes[0].world_matrix();
+        }
         std::size_t right = 0;
         tracker.drain(0, [&](std::uint32_t, const Node& node) {
             right += node.world_position() == glm::vec3(1, 3, 0) ? 1U : 0U;
