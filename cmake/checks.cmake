@@ -1,6 +1,6 @@
 # How the doctest programs, the recipes and the manual's snippets are built and registered as tests.
 
-set(SLOTH_TEST_OPTIONS "" CACHE STRING "Compiler options for the library's tests, the recipes and the snippets alone")
+set(SLOTH_TEST_OPTIONS "" CACHE STRING "Compiler options for the tests, the recipes and the snippets alone")
 
 # Registers the test `name`, which runs the doctest program `target` with the arguments that follow.
 # doctest succeeds when a filter matches nothing, so its summary is read too.

@@ -10,6 +10,8 @@ if(SLOTH_BUILD_FUZZER)
   target_link_options(sloth_fuzz_loader PRIVATE -fsanitize=fuzzer)
 endif()
 
+add_compile_options(${SLOTH_TEST_OPTIONS})
+
 add_library(sloth_examples_test_main OBJECT main.cpp)
 sloth_own_target(sloth_examples_test_main)
 target_link_libraries(sloth_examples_test_main PUBLIC doctest::doctest)
