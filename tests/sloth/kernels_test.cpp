@@ -23,7 +23,10 @@ Results run(const detail::JointKernels<float>& kernels, const Rig<float>& rig) {
     Results out{std::vector(size + 1, glm::mat4(1)), std::vector<glm::mat4>(size),
                 std::vector<glm::mat3x4>(size)};
     float* const models = &out.models[1][0].x;
-    kernels.compute_models((size % 2 == 0 ? order.levels : order.steps).data(), size, locals.data(), models);
+    kernels.compute_models(order.steps.data(), size, locals.data(), models);
+    std::vector whole(size + 1, glm::mat4(1));
+    kernels.compute_whole(order.whole.data(), size, locals.data(), &whole[1][0].x);
+    for (std::size_t joint = 1; joint <= size; ++joint) CHECK(gap(whole[joint], out.models[joint]) == 0);
     kernels.write_columns(models, &rig.inverse_binds[0][0].x, size, &out.columns[0][0].x);
     kernels.write_rows(models, &rig.inverse_binds[0][0].x, size, &out.rows[0][0].x);
     return out;
@@ -36,7 +39,7 @@ TEST_CASE("each batch kernel agrees with the fallback, on every remainder of its
     detail::for_each_backend<float>([&](const char* name, auto backend) {
         const detail::JointKernels<float> kernels = joint_kernels(backend);
         names += std::string(" ") + name;
-        for (const std::uint32_t size : {1U, 2U, 3U, 4U, 5U, 6U, 7U, 17U, 41U, 64U}) {
+        for (const std::uint32_t size : {1U, 2U, 3U, 4U, 5U, 6U, 7U, 17U, 41U, 64U, 139U}) {
             INFO(std::string(name), ", joints: ", size);
             Rig<float> rig(size, size);
             const Results plain = run(joint_kernels(detail::baseline::Backend<detail::Plain<float>>{}), rig),

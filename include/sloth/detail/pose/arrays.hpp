@@ -19,7 +19,7 @@ struct JointArrays {
         void operator()(std::byte* bytes) const noexcept { LineAllocator<std::byte>().deallocate(bytes, 0); }
     };
 
-    std::size_t size = 0;
+    std::uint32_t size = 0;
     DirtyRanks dirty;
     Trs<T>* locals = nullptr;   ///< With a spare at the end, for the kernel's last load.
     Mat4<T>* models = nullptr;  ///< With an identity in front, as the parent of the roots.
@@ -29,10 +29,10 @@ struct JointArrays {
     std::unique_ptr<std::byte, Free> block;
 
     JointArrays() = default;
-    JointArrays(std::size_t joints, std::size_t depth) : size(joints) {
+    JointArrays(std::size_t joints, std::size_t depth) : size(static_cast<std::uint32_t>(joints)) {
         block.reset(LineAllocator<std::byte>().allocate(lay_out(depth)));
         lay_out(depth);
-        std::uninitialized_fill_n(models++, joints + 1, Mat4<T>(T(1)));
+        std::uninitialized_fill_n(models++, std::size_t{size} + 1, Mat4<T>(T(1)));
     }
 
     /// From arrays of the same size, and without their riders.
@@ -59,8 +59,8 @@ private:
         };
         add(dirty.words, DirtyRanks::words_for(size));
         add(dirty.list, DirtyRanks::words_for(size));
-        add(locals, size + 1);
-        add(models, size + 1, 64);
+        add(locals, std::size_t{size} + 1);
+        add(models, std::size_t{size} + 1, 64);
         add(path, depth);
         add(signs, size);
         add(riders, size);

@@ -112,8 +112,8 @@ private:
             blended[size_] = {};
             locals = blended;
         }
-        skeleton.kernels.compute_models(skeleton.order.levels.data(), size_, locals,
-                                        reinterpret_cast<T*>(models));
+        skeleton.kernels.compute_whole(skeleton.order.whole.data(), size_, locals,
+                                       reinterpret_cast<T*>(models));
         skeleton.write_palette(models, 0, palette);
     }
 

@@ -8,7 +8,7 @@
 namespace sloth::detail {
 
 /// The vector layer without intrinsics, and the description of its interface. A vector is `quads` groups of
-/// four scalars. The wide ones add `gather`, `scatter` and `repeat` (see avx2.hpp).
+/// four scalars. The wide ones add operations on whole quads (see avx2.hpp).
 template <Scalar T>
 struct Plain {
     using value_type = T;

@@ -1,0 +1,123 @@
+// The kernel for a whole pose. Included once per compiler target.
+
+/// The local matrices of eight steps, for vectors of two quads. Their entries are worked out a joint to a
+/// lane, with the roundings of `compose`, and then kept as four joints' columns 0 and 1, or 2 and 3, to a
+/// vector.
+template <class V, class T>
+struct alignas(V) EightLocals {
+    T entries[2][2][3][8];  ///< By four joints, pair of columns, and row.
+
+    SLOTH_DETAIL_INLINE void set(const JointStep* steps, const Trs<T>* locals) noexcept {
+        using Layout = TrsLayout<T>;
+        const Four<V> first = transposed(steps, locals, 0), second = transposed(steps, locals, 4),
+                      last = transposed(steps, locals, Layout::last_quad);
+        const V scalars[] = {first.x,  first.y,  first.z, first.w, second.x, second.y,
+                             second.z, second.w, last.x,  last.y,  last.z,   last.w};
+        const V* const p = scalars + Layout::position;
+        const V* const q = scalars + Layout::rotation + (Layout::w_first ? 1 : 0);
+        const V* const s = scalars + 8 + Layout::scale - Layout::last_quad;
+        const V w = Layout::w_first ? q[-1] : q[3];
+
+        const Column x(q[0], q[1], q[2], w, s[0]), y(q[1], q[2], q[0], w, s[1]), z(q[2], q[0], q[1], w, s[2]);
+        keep(0, 0, x.own, y.last);
+        keep(0, 1, x.next, y.own);
+        keep(0, 2, x.last, y.next);
+        keep(1, 0, z.next, p[0]);
+        keep(1, 1, z.last, p[1]);
+        keep(1, 2, z.own, p[2]);
+    }
+
+    /// Computes the model matrices of the first or the second four steps.
+    SLOTH_DETAIL_INLINE void apply(std::size_t half, const JointStep* steps, T* models) const noexcept {
+        apply<0>(entries[half], steps[0], models);
+        apply<1>(entries[half], steps[1], models);
+        apply<2>(entries[half], steps[2], models);
+        apply<3>(entries[half], steps[3], models);
+    }
+
+private:
+    struct Column {
+        V own, next, last;
+
+        /// `a`, `b` and `c` are the rotation's parts for this axis, the next and the last.
+        SLOTH_DETAIL_INLINE Column(V a, V b, V c, V w, V scale) noexcept
+            : own((V::splat(1) - ((b + b) * b).plus(c + c, c)) * scale),
+              next(((w + w) * c).plus(a + a, b) * scale),
+              last(((w + w) * b).minus(c + c, a) * (V::splat(0) - scale)) {}
+    };
+
+    SLOTH_DETAIL_INLINE static V quads(const JointStep* step, const Trs<T>* locals,
+                                       std::size_t offset) noexcept {
+        const T* const at[] = {TrsLayout<T>::scalars(locals[step[0].joint]),
+                               TrsLayout<T>::scalars(locals[step[4].joint])};
+        return V::gather(at, offset);
+    }
+    SLOTH_DETAIL_INLINE static Four<V> transposed(const JointStep* steps, const Trs<T>* locals,
+                                                  std::size_t offset) noexcept {
+        return Four<V>{quads(steps, locals, offset), quads(steps + 1, locals, offset),
+                       quads(steps + 2, locals, offset), quads(steps + 3, locals, offset)}
+            .transposed();
+    }
+
+    SLOTH_DETAIL_INLINE void keep(std::size_t columns, std::size_t row, V left, V right) noexcept {
+        left.low_quads(right).store(entries[0][columns][row]);
+        left.high_quads(right).store(entries[1][columns][row]);
+    }
+
+    template <int Lane>
+    SLOTH_DETAIL_INLINE static void apply(const T (&four)[2][3][8], JointStep step, T* models) noexcept {
+        const T* const parent = models + step.parent_offset();
+        const V x = V::repeat(parent), y = V::repeat(parent + 4), z = V::repeat(parent + 8),
+                origin = V::load_high(parent + 12);
+        const V left = (x * lane<Lane>(V::load(four[0][0])))
+                           .plus(y, lane<Lane>(V::load(four[0][1])))
+                           .plus(z, lane<Lane>(V::load(four[0][2])));
+        const V right = (x * lane<Lane>(V::load(four[1][0])))
+                            .plus(y, lane<Lane>(V::load(four[1][1])))
+                            .plus(z, lane<Lane>(V::load(four[1][2])));
+        left.store(models + step.model_offset());
+        (origin + right).store(models + step.model_offset() + 8);
+    }
+};
+
+/// Asks for `Count` items from `first` on, unless that is past the last of them.
+template <std::size_t Count, std::size_t Bytes>
+SLOTH_DETAIL_INLINE void prefetch(const void* items, std::size_t first, std::size_t count) noexcept {
+    if (first >= count) return;
+    const auto start = reinterpret_cast<std::uintptr_t>(items) + first * Bytes;
+    for (std::size_t at = 0; at < Count * Bytes; at += 64)
+        SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(start + at));
+}
+
+/// Reads the locals of a batch of steps, and then writes their matrices, so that it goes through memory once
+/// and nearly in order. A processor has room for some 24 prefetches and drops the rest, so they are spread
+/// over the work, that many lines ahead of it.
+template <class V, class T>
+void compute_whole(const JointStep* steps, std::size_t count, const Trs<T>* locals, T* models) noexcept {
+    constexpr std::size_t batch = 64, local_lead = 40, model_lead = 24, local = sizeof(Trs<T>),
+                          model = sizeof(Mat4<T>);
+    if (count < steps_at_once) return compute_models<V>(steps, count, locals, models);
+    [[maybe_unused]] EightLocals<V, T> matrices[batch / 8];
+    prefetch<local_lead / 2, local>(locals, 0, count);
+    prefetch<local_lead / 2, local>(locals, local_lead / 2, count);
+    std::size_t models_asked = 0;
+    for (std::size_t first = 0; first < count; first += batch) {
+        const std::size_t end = (std::min)(first + batch, count);
+        for (std::size_t i = first; i < end; i += 8) {
+            prefetch<8, local>(locals, i + local_lead, count);
+            if (models_asked < model_lead && i + model_lead >= end) {
+                prefetch<8, model>(models, models_asked, count);
+                models_asked += 8;
+            }
+            if constexpr (V::quads == 2) matrices[(i - first) / 8].set(steps + i, locals);
+        }
+        for (std::size_t i = first; i < end; i += 4) {
+            prefetch<4, model>(models, i + model_lead, count);
+            if constexpr (V::quads == 2) {
+                matrices[(i - first) / 8].apply(i / 4 % 2, steps + i, models);
+            } else {
+                compute_models<V>(steps + i, 4, locals, models);
+            }
+        }
+    }
+}
