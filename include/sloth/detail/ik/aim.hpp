@@ -17,13 +17,13 @@ Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
     if (is_zero(goal.axis)) return refusal::zero_axis;
     const Pivot pivot(joint);
     if (pivot.status != Status::ok) return pivot.status;
-    Vector sight = unit(Vector(goal.target) - pivot.origin);
+    Vector sight = direction(Vector(goal.target) - pivot.origin);
     if (goal.weight == 0 || goal.max_angle <= 0 || is_zero(sight)) return Status::ok;
 
     const LocalOf<V> local = joint.local();
     const Rotation rotation = rotation_in(local);
-    const Vector own = unit(Vector(goal.axis)), stretched = stretch_in(local) * own;
-    const Vector axis = rotation * (is_zero(stretched) ? own : unit(stretched));
+    const Vector own = direction(Vector(goal.axis)), stretched = stretch_in(local) * own;
+    const Vector axis = rotation * (is_zero(stretched) ? own : direction(stretched));
     const Vector up = rotation * axis_vector<double>(AxesOf<V>::up);
 
     // Uneven scale changes angles, so the arc is cut short in the world.
@@ -33,12 +33,12 @@ Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
         const double angle = std::min<double>(whole, goal.max_angle) * std::min<double>(goal.weight, 1);
         if (angle < whole) {
             Vector side = side_of(drawn, sight);
-            if (is_zero(side) && whole < 1) side = unit(across(drawn, sight));
+            if (is_zero(side) && whole < 1) side = direction(across(drawn, sight));
             if (is_zero(side)) side = some_side_of(drawn, pivot.shape * glm::cross(up, axis));
             sight = drawn * std::cos(angle) + side * std::sin(angle);
         }
     }
-    const Rotation turn = shortest_arc(axis, unit(pivot.inverse * sight), up);
+    const Rotation turn = shortest_arc(axis, direction(pivot.inverse * sight), up);
     return set_local_rotation(joint, in_precision<ScalarOf<V>>(turn * rotation));
 }
 

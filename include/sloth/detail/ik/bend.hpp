@@ -25,46 +25,23 @@ struct Orbit {
 /// The part of an orbit from its farthest point to its nearest, along which the distance only falls. It
 /// holds each distance once, so the bend is a continuous function of the distance.
 struct Fold {
-    Angle open, closed;
-    Angle within;  ///< On the way, and at most 135 degrees from either end.
-    double sense;  ///< 1 if it goes by positive turns, or else -1.
+    Angle open{1.0, 0.0}, closed{0.0};
+    Angle within{0.0};  ///< On the way, and at most 135 degrees from either end.
+    double sense;       ///< 1 if it goes by positive turns, or else -1.
     double longest, shortest;
+    bool circular;
 
     /// Goes the `preferred` way if both will do. If only one does, it goes by positive turns where it can.
-    Fold(const Orbit& orbit, double preferred) noexcept {
+    Fold(const Orbit& orbit, double preferred) noexcept : sense(preferred) {
         const double excess = squared(orbit.u) - squared(orbit.v), skew = 2 * glm::dot(orbit.u, orbit.v);
-        const double gap = std::sqrt(excess * excess + skew * skew);
-        Angle major(1.0, 0.0);
-        if (gap > epsilon<double>)
-            major = glm::normalize(excess > 0 ? Angle(gap + excess, skew) : Angle(skew, gap - excess));
-        Angle minor = quarter_on(major);
-
-        // With the axes pointing away from the origin, the farthest point is in the first quadrant and the
-        // nearest in the third. The way through the fourth always falls. That through the second has a dip
-        // and a hump if the origin is within the ellipse's evolute.
         const Angle lean(glm::dot(orbit.centre, orbit.u), glm::dot(orbit.centre, orbit.v));
-        if (glm::dot(lean, major) < 0) major = -major;
-        if (glm::dot(lean, minor) < 0) minor = -minor;
-        const Angle pull(glm::dot(lean, major), glm::dot(lean, minor));
-        const double outside = glm::dot(pull, pull) - gap * gap, product = pull.x * pull.y * gap;
-        const bool humped = outside * outside * outside + 27 * product * product < 0;
-        const auto through_fourth = [&] { return glm::dot(quarter_on(minor), major) > 0 ? 1.0 : -1.0; };
-
-        sense = humped ? 1 : preferred;
-        if (humped && sense != through_fourth()) {
-            // A symmetrical orbit has a mirror image of the good way.
-            if (pull.y <= noise * glm::length(orbit.offset(minor)))
-                minor = -minor;
-            else if (pull.x <= noise * glm::length(orbit.offset(major)))
-                major = -major;
-            sense = through_fourth();
+        circular = std::abs(excess) + std::abs(skew) <= rounding<double>;
+        if (circular) {
+            if (glm::dot(lean, lean) > smallest_normal<double>) open = glm::normalize(lean);
+            closed = -open;
+        } else {
+            find_ends(orbit, excess, skew, lean);
         }
-
-        const Angle most = cheapest_direction(Angle(0.0, gap), pull);
-        const Angle least = gap > epsilon<double> ? cheapest_direction(Angle(gap, 0.0), pull) : most;
-        open = major * most.x + minor * most.y;
-        closed = -(major * least.x + minor * least.y);
-        within = (major - minor) * (std::sqrt(0.5) * sense * through_fourth());
         longest = glm::length(orbit.at(open));
         shortest = glm::length(orbit.at(closed));
     }
@@ -79,6 +56,7 @@ struct Fold {
             (longest - distance) * (longest + distance) / ((longest - shortest) * (longest + shortest));
         const double sine = 2 * std::sqrt((std::max)(folded * (1 - folded), 0.0));
         Angle angle = open * (1 - 2 * folded) + quarter_on(open) * (sense * sine);
+        if (circular) return angle;
 
         // Newton's method within a bracket. It works on the tangent of half the angle from `within`, which
         // needs no trigonometry.
@@ -99,6 +77,40 @@ struct Fold {
             t = slope < 0 ? t - error / slope : (low + high) / 2;
         }
         return angle;
+    }
+
+private:
+    /// The squared distance is a constant + excess / 2 * cos 2a + skew / 2 * sin 2a + 2 * dot(lean, angle).
+    void find_ends(const Orbit& orbit, double excess, double skew, const Angle& lean) noexcept {
+        const double gap = std::sqrt(excess * excess + skew * skew);
+        Angle major = glm::normalize(excess > 0 ? Angle(gap + excess, skew) : Angle(skew, gap - excess));
+        Angle minor = quarter_on(major);
+
+        // With the axes pointing away from the origin, the farthest point is in the first quadrant and the
+        // nearest in the third. The way through the fourth always falls. That through the second has a dip
+        // and a hump if the origin is within the ellipse's evolute.
+        if (glm::dot(lean, major) < 0) major = -major;
+        if (glm::dot(lean, minor) < 0) minor = -minor;
+        const Angle pull(glm::dot(lean, major), glm::dot(lean, minor));
+        const double outside = glm::dot(pull, pull) - gap * gap, product = pull.x * pull.y * gap;
+        const bool humped = outside * outside * outside + 27 * product * product < 0;
+        const auto through_fourth = [&] { return glm::dot(quarter_on(minor), major) > 0 ? 1.0 : -1.0; };
+
+        if (humped) sense = 1;
+        if (humped && sense != through_fourth()) {
+            // A symmetrical orbit has a mirror image of the good way.
+            if (pull.y <= noise * glm::length(orbit.offset(minor)))
+                minor = -minor;
+            else if (pull.x <= noise * glm::length(orbit.offset(major)))
+                major = -major;
+            sense = through_fourth();
+        }
+
+        const Angle most = cheapest_direction(Angle(0.0, gap), pull);
+        const Angle least = cheapest_direction(Angle(gap, 0.0), pull);
+        open = major * most.x + minor * most.y;
+        closed = -(major * least.x + minor * least.y);
+        within = (major - minor) * (std::sqrt(0.5) * sense * through_fourth());
     }
 };
 

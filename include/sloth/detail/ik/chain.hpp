@@ -97,7 +97,7 @@ Status solve_chain(V upper, V middle, V tip, const TwoBoneGoal<ScalarOf<V>>& goa
     LimbTurns turns =
         solve_limb({first.end * shrink, middle_axes, second.end * shrink, upper_was, pivot.shape},
                    pivot.point(Vector(goal.target) - second.adrift) * shrink,
-                   pivot.point(Vector(goal.pole)) * shrink, unit(Vector(goal.hinge)));
+                   pivot.point(Vector(goal.pole)) * shrink, direction(Vector(goal.hinge)));
     if (goal.weight < 1)
         turns = {glm::slerp(upper_was, turns.upper, double{goal.weight}),
                  glm::slerp(no_turn<double>(), turns.bend, double{goal.weight})};

@@ -23,6 +23,12 @@ Quat<To> in_precision(const Quat<From>& q) noexcept {
 
 inline double squared(const Vector& v) noexcept { return glm::dot(v, v); }
 
+/// `unit`, without its guard against overflow where none is needed.
+inline Vector direction(const Vector& v) noexcept {
+    const double size = squared(v);
+    return size > 1e-200 && size < 1e200 ? v * (1 / std::sqrt(size)) : unit(v);
+}
+
 inline double size_of(const Matrix& m) noexcept {
     return largest(Vector(largest(m[0]), largest(m[1]), largest(m[2])));
 }

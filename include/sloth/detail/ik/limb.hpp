@@ -29,7 +29,8 @@ inline Vector present_hinge(const Limb& limb, const Vector& pole) noexcept {
         normal = glm::cross(glm::conjugate(limb.rotation) * pole, limb.upper_bone + lower);
     // A normal goes back through a matrix by its transpose, so a flat frame does no harm.
     normal = normal * limb.middle_axes;
-    return some_side_of(unit(limb.lower_bone), glm::determinant(limb.middle_axes) < 0 ? -normal : normal);
+    return some_side_of(direction(limb.lower_bone),
+                        glm::determinant(limb.middle_axes) < 0 ? -normal : normal);
 }
 
 /// The way of folding that the limb is on. At an end of its reach it is on both, and folds away from the
@@ -52,12 +53,12 @@ inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, co
     // and following it would spin the limb. So the hinge takes over as the offset shrinks to that remainder.
     const Vector end =
         orbit.at(2 * glm::length(tip) > fold.longest + fold.shortest ? fold.open : fold.closed);
-    const double left = squared(across(unit(end), bone));
+    const double left = squared(across(direction(end), bone));
     const bool slight = left < crooked * (std::min)(squared(bone), squared(end - bone));
     const double remainder = (std::max)(slight ? left : 0, noise * noise);
     const double trust = std::clamp(std::sqrt(squared(elbow) / remainder) - 1, 0.0, 1.0);
-    const Vector by_hinge = unit(glm::cross(line, glm::cross(orbit.u, orbit.v) * fold.sense));
-    return some_side_of(line, unit(elbow) * trust + by_hinge * (1 - trust));
+    const Vector by_hinge = direction(glm::cross(line, glm::cross(orbit.u, orbit.v) * fold.sense));
+    return some_side_of(line, direction(elbow) * trust + by_hinge * (1 - trust));
 }
 
 /// `hinge` is unit or zero.
@@ -78,7 +79,7 @@ inline LimbTurns solve_limb(const Limb& limb, const Vector& target, const Vector
 
     // A tip on the upper joint has no direction but the one that it came from.
     const Vector line = reach > noise * noise ? tip / reach
-                                              : some_side_of(unit(limb.upper_bone),
+                                              : some_side_of(direction(limb.upper_bone),
                                                              orbit.offset(quarter_on(angle)) * -fold.sense);
     const Vector present = limb.rotation * line;
     Vector wanted = distance > noise * noise ? target / distance : present;
