@@ -8,7 +8,8 @@
 
 namespace bench {
 
-/// Not a half, at which a steady turn and a normalised sum agree.
+/// Never that of the step before, which could be cached, nor a half, at which a steady turn and a normalised
+/// sum agree.
 inline float weight_at(std::size_t step) { return step % 2 == 0 ? 0.65F : 0.3F; }
 
 /// Calls `blend(from, to, weight, out)` on each character's joints.
