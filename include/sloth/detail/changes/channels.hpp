@@ -30,12 +30,21 @@ public:
         channels_.resize(count, added);
     }
 
+    /// A copy that is made inside a drain must not share its batch.
+    void settle() noexcept {
+        for (Channel& channel : channels_) channel.settle();
+    }
+
     void insert_word(std::size_t word, std::uint64_t bits) noexcept {
-        for (Channel& channel : channels_) channel.changed.insert_word(word, bits);
+        for (Channel& channel : channels_) {
+            channel.settle();
+            channel.changed.insert_word(word, bits);
+        }
     }
 
     void release(std::uint32_t slot) noexcept {
         for (Channel& channel : channels_) {
+            channel.settle();
             channel.changed.erase(slot);
             if (channel.seen.erase(slot)) channel.released.insert(slot);
         }
@@ -49,6 +58,7 @@ public:
     /// A slot in use that the channel has not seen is on its way there already.
     Status mark_all(std::size_t channel) noexcept {
         if (channel >= size()) return Status::bad_index;
+        channels_[channel].settle();
         channels_[channel].changed.insert_all(channels_[channel].seen);
         return Status::ok;
     }
@@ -58,24 +68,58 @@ public:
     template <std::size_t Batch, class Prepare, class Changed, class Released>
     void drain(std::size_t channel, Prepare&& prepare, Changed&& changed, Released&& released) {
         Channel& mine = channels_[channel];
+        mine.settle();
+        mine.disturbed = false;
+        const OnExit done([&] { mine.disturbed = true; });
         mine.released.drain(released);
         mine.changed.template for_each_batch<Batch>([&](std::span<const std::uint32_t> batch) {
+            if (batch.empty()) return;
             prepare(batch);
-            for (const std::uint32_t slot : batch) {
-                // A slot that a callback has released and reused waits, since its release has to come first.
-                if (mine.released.contains(slot) || !mine.changed.erase(slot)) continue;
-                mine.seen.insert(slot);
-                attempt([&] { changed(slot); },
-                        [&] {
-                            if (mine.seen.contains(slot)) mine.changed.insert(slot);
-                        });
+            const std::uint32_t* at = batch.data();
+            const std::uint32_t* const end = at + batch.size();
+            OnExit put_back([&] {
+                mine.settle();
+                if (mine.seen.contains(*at)) mine.changed.insert(*at);
+            });
+            if (!mine.disturbed) {
+                mine.first_visited = at;
+                for (; at != end && !mine.disturbed; ++at) {
+                    mine.last_visited = at;
+                    changed(*at);
+                }
             }
+            if (std::exchange(mine.first_visited, nullptr))
+                mine.changed.move_words(batch.front() / 64, batch.back() / 64, mine.seen);
+            for (; at != end; ++at) {
+                // A slot that a callback has released and reused waits, since its release has to come first.
+                if (mine.released.contains(*at) || !mine.changed.erase(*at)) continue;
+                mine.seen.insert(*at);
+                changed(*at);
+            }
+            put_back.cancel();
         });
     }
 
 private:
+    /// As long as its callbacks leave the channel alone, a drain does the books of a batch at its end, by the
+    /// word.
     struct Channel {
         SlotSet changed, released, seen;
+        const std::uint32_t* first_visited = nullptr;
+        const std::uint32_t* last_visited = nullptr;
+        bool disturbed = true;
+
+        /// Comes before any other change.
+        void settle() noexcept {
+            if (disturbed) [[likely]]
+                return;
+            disturbed = true;
+            for (const std::uint32_t* at = std::exchange(first_visited, nullptr); at && at <= last_visited;
+                 ++at) {
+                changed.erase(*at);
+                seen.insert(*at);
+            }
+        }
 
         void grow(std::size_t capacity) {
             for (SlotSet* set : {&changed, &released, &seen}) set->grow(capacity);

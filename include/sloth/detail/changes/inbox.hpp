@@ -1,24 +1,28 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
+#include "../config.hpp"
 #include "relaxed.hpp"
 
 namespace sloth::detail {
 
 /// The writing side of `SlotFlags`, which owns the arrays.
+template <std::size_t Levels>
 struct Inbox {
-    /// A byte per slot, per 64 slots and per 4096 slots. With bytes, threads can flag neighbouring slots by
-    /// plain stores; bits would need a locked instruction for every node that moves.
-    unsigned char* flags[3] = {};
+    /// A byte for each number, for each 64 and so on. With bytes, threads can flag neighbours by plain
+    /// stores; bits would need a locked instruction for every node that moves.
+    unsigned char* flags[Levels] = {};
 
     /// True at least for the first post since the flags were last collected.
-    bool post(std::uint32_t slot) const noexcept {
-        raise_flag(flags[0][slot]);
-        raise_flag(flags[1][slot / 64]);
+    SLOTH_DETAIL_INLINE bool post(std::uint32_t number) const noexcept {
+        for (std::size_t level = 0; level + 1 < Levels; ++level, number /= 64)
+            raise_flag(flags[level][number]);
         // Every thread would fight over the top level's one cache line. Lower down the test would mispredict.
-        unsigned char& top = flags[2][slot / 4096];
-        if (is_raised(top)) return false;
+        unsigned char& top = flags[Levels - 1][number];
+        if (is_raised(top)) [[likely]]
+            return false;
         raise_flag(top);
         return true;
     }

@@ -6,13 +6,14 @@
 #include <cstring>
 #include <vector>
 
-#include "../simd/top_bits.hpp"
+#include "../simd/byte_bits.hpp"
+#include "bits.hpp"
 #include "inbox.hpp"
-#include "slot_set.hpp"
 
 namespace sloth::detail {
 
-/// The storage behind an `Inbox`'s flags, and the reading side of it: a byte per slot, per 64 and per 4096.
+/// The storage behind an `Inbox`'s flags, and the reading side of it.
+template <std::size_t Levels>
 class SlotFlags {
 public:
     /// Makes room for the slots below `capacity`.
@@ -24,28 +25,32 @@ public:
     }
 
     /// Valid until the next growth.
-    Inbox inbox() noexcept { return {{levels_[0].data(), levels_[1].data(), levels_[2].data()}}; }
+    SLOTH_DETAIL_INLINE Inbox<Levels> inbox() noexcept {
+        Inbox<Levels> inbox;
+        for (std::size_t level = 0; level < Levels; ++level) inbox.flags[level] = levels_[level].data();
+        return inbox;
+    }
 
     /// Lowers every flag, and calls `found(word, bits)` for each group of 64 slots that had one raised.
     template <class Found>
     void collect(Found&& found) noexcept {
-        for (std::size_t top = 0; top < levels_[2].size() / 64; ++top) {
-            for_each_bit(top, take(2, top), [&](std::size_t group) {
-                for_each_bit(group, take(1, group), [&](std::size_t word) { found(word, take(0, word)); });
-            });
-        }
+        for (std::size_t top = 0; top < levels_.back().size() / 64; ++top) take<Levels - 1>(top, found);
     }
 
 private:
-    /// Packs 64 flags into bits, and lowers them.
-    std::uint64_t take(std::size_t index, std::size_t group) noexcept {
-        unsigned char* const flags = levels_[index].data() + 64 * group;
-        const std::uint64_t bits = top_bits(flags);
+    template <std::size_t Level, class Found>
+    void take(std::size_t word, Found& found) noexcept {
+        unsigned char* const flags = levels_[Level].data() + 64 * word;
+        const std::uint64_t bits = bit_of_each<0x80>(flags);
         std::memset(flags, 0, 64);
-        return bits;
+        if constexpr (Level == 0) {
+            found(word, bits);
+        } else {
+            for_each_bit(word, bits, [&](std::size_t below) { take<Level - 1>(below, found); });
+        }
     }
 
-    std::array<std::vector<unsigned char>, 3> levels_;
+    std::array<std::vector<unsigned char>, Levels> levels_;
 };
 
 }  // namespace sloth::detail

@@ -7,27 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "bits.hpp"
+#include "on_exit.hpp"
+
 namespace sloth::detail {
-
-/// Calls `visit(64 * word + i)` for each bit i of `bits`, in rising order.
-template <class Visit>
-void for_each_bit(std::size_t word, std::uint64_t bits, Visit&& visit) {
-    for (; bits != 0; bits &= bits - 1)
-        visit(static_cast<std::uint32_t>(64 * word + static_cast<std::size_t>(std::countr_zero(bits))));
-}
-
-/// Calls `undo` if `action` throws. Also compiles without exceptions.
-template <class Action, class Undo>
-void attempt(Action&& action, Undo undo) {
-    struct Guard {
-        Undo* on_throw;
-        ~Guard() {
-            if (on_throw) (*on_throw)();
-        }
-    } guard{&undo};
-    action();
-    guard.on_throw = nullptr;
-}
 
 /// A set of small numbers that gives them up in rising order, and skips 4096 absent ones in a step.
 /// Word w holds the slots from 64 * w, a bit each.
@@ -59,6 +42,12 @@ public:
         const bool present = contains(slot);
         words_[slot / 64] &= ~bit(slot);
         return present;
+    }
+
+    /// Moves the slots of whole words to another set.
+    void move_words(std::size_t first, std::size_t last, SlotSet& to) noexcept {
+        for (std::size_t word = first; word <= last; ++word)
+            to.insert_word(word, std::exchange(words_[word], 0));
     }
 
     /// Sets each word that may hold a slot to `filter(word, bits)`, which adds none.
@@ -97,17 +86,18 @@ public:
         }
     }
 
-    /// Calls `visit(slots)` with about `Enough` slots at a time, so that their cache misses can overlap.
-    /// `visit` erases those that it is done with. It may change or grow the set, and may throw.
+    /// Calls `visit(slots)` with about `Enough` slots at a time, so that their cache misses can overlap. They
+    /// are whole words of one group. `visit` erases those that it is done with. It may change or grow the
+    /// set, and may throw.
     template <std::size_t Enough, class Visit>
     void for_each_batch(Visit&& visit) {
-        std::uint32_t batch[Enough + 64];
+        std::uint32_t batch[Enough + 64 + 4];
         for (std::size_t group = 0; group < summary_.size(); ++group) {
             for (std::uint64_t words = summary_[group]; words != 0;) {
                 std::size_t count = 0;
                 for (; words != 0 && count < Enough; words &= words - 1) {
                     const std::size_t word = 64 * group + static_cast<std::size_t>(std::countr_zero(words));
-                    for_each_bit(word, words_[word], [&](std::uint32_t slot) { batch[count++] = slot; });
+                    count += list_bits(word, words_[word], batch + count);
                 }
                 visit(std::span<const std::uint32_t>(batch, count));
             }
@@ -120,7 +110,10 @@ public:
     void drain(Visit&& visit) {
         for_each_batch<32>([&](std::span<const std::uint32_t> batch) {
             for (const std::uint32_t slot : batch) {
-                if (erase(slot)) attempt([&] { visit(slot); }, [&] { insert(slot); });
+                if (!erase(slot)) continue;
+                OnExit put_back([&] { insert(slot); });
+                visit(slot);
+                put_back.cancel();
             }
         });
     }

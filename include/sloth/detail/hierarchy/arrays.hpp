@@ -22,54 +22,54 @@ namespace sloth::detail {
 /// - a dirty node is in `moved`, or else in `unresolved` and pending on every channel.
 template <Scalar T, AxisConvention Axes>
 struct Arrays {
-    /// Marking reads only these and the states.
-    struct Links {
-        std::uint32_t first_child = 0;
-        std::uint32_t next = 0;  ///< The next sibling, or in a free slot the next free one.
-    };
-
     LineVector<Mat4<T>> worlds;
     std::vector<PackedTrs<T>> locals;
     std::vector<SlotState> states;
     std::vector<LocalFlags> flags;
-    std::vector<std::uint32_t> parents;
-    std::vector<Links> links;
-    std::vector<std::uint32_t> previous;     ///< In a first child this is the last child.
-    std::vector<std::uint32_t> generations;  ///< Odd while the slot has a node.
+    std::vector<SlotLinks> links;
+    std::vector<BackLinks> back_links;
     std::vector<std::uint32_t> scratch;  ///< Marking's queue, a read's stack, or a parallel update's lists.
 
     // Empty until a node needs them.
     std::vector<RareParts<T, Axes>> rare;
     std::vector<Bridge<T>*> bridges;
 
-    SlotFlags written;
-    SlotSet moved, unresolved;
+    SlotFlags<2> written;  ///< By word of 64 states.
+    SlotSet seeds, moved, unresolved;
     Channels channels;
 
     std::size_t capacity = 0;  ///< A multiple of 64.
     std::uint32_t slot_count = 0, slot_limit = no_slot - 64, size = 0, first_free = 0;
     std::size_t dirty_count = 0;
-    unsigned char any_written = 0;
+
+    /// All bits while `written` holds a node. Marking leaves the lowest, to tell a drain that its batch is
+    /// stale.
+    unsigned char unsettled = 0;
+
+    /// While a drain hands out references, growth leaves the old matrices here.
+    std::vector<LineVector<Mat4<T>>>* outgrown = nullptr;
+
     NodeKernel<T> kernel = nullptr;
 
     bool contains(NodeId id) const noexcept {
-        return id.slot() < slot_count && generations[id.index_] == id.generation_;
+        return id.slot() < slot_count && links[id.index_].generation == id.generation_;
     }
-    bool is_live(std::uint32_t index) const noexcept { return generations[index] % 2 == 1; }
+    bool is_live(std::uint32_t index) const noexcept { return links[index].generation % 2 == 1; }
 
     /// 0 for a stale id.
     std::uint32_t index_of(NodeId id) const noexcept { return contains(id) ? id.index_ : 0; }
 
     /// For a free slot, that of its last node.
-    NodeId id_of(std::uint32_t index) const noexcept { return {index, (generations[index] - 1) | 1}; }
+    NodeId id_of(std::uint32_t index) const noexcept { return {index, (links[index].generation - 1) | 1}; }
 
     /// Notes a write. Safe for different nodes at the same time.
-    void post(std::uint32_t index) noexcept {
-        if (written.inbox().post(index)) raise_flag(any_written);
+    SLOTH_DETAIL_INLINE void post(std::uint32_t index) noexcept {
+        states[index].set(SlotState::written, true);
+        if (written.inbox().post(index / 64)) raise_flag(unsettled);
     }
 
     KernelArrays<T> for_kernel() noexcept {
-        return {locals.data(), parents.data(), states.data(), worlds.data()};
+        return {locals.data(), links.data(), states.data(), worlds.data()};
     }
 
     /// Makes room for `count` slots. If it throws, some arrays are longer than they need be.
@@ -77,14 +77,14 @@ struct Arrays {
         if (count < capacity) return;
         const std::size_t wanted = ((count < slot_limit ? count : slot_limit) / 64 + 1) * 64;
         const auto grow = [&](auto&... arrays) { ((arrays.reserve(wanted), arrays.resize(wanted)), ...); };
+        if (outgrown) worlds.swap(outgrown->emplace_back(worlds));
         worlds.reserve(wanted);
         worlds.resize(wanted, Mat4<T>(T(1)));
-        grow(locals, states, flags, parents, links, previous, generations, scratch);
+        grow(locals, states, flags, links, back_links, scratch);
         if (!rare.empty()) grow(rare);
         if (!bridges.empty()) grow(bridges);
-        written.grow(wanted);
-        moved.grow(wanted);
-        unresolved.grow(wanted);
+        written.grow(wanted / 64);
+        for (SlotSet* set : {&seeds, &moved, &unresolved}) set->grow(wanted);
         channels.grow(wanted);
         if (!kernel) kernel = with_fastest_backend<T>([](auto backend) { return node_kernel(backend); });
         capacity = wanted;

@@ -53,12 +53,15 @@ Status Hierarchy<T, Axes>::drain(std::size_t channel, Changed&& changed, Release
     if (channel >= channel_count()) return Status::bad_index;
     detail::Arrays<T, Axes>& in = data_;
     detail::publish(in);
-    const auto prepare = [&](std::span<const std::uint32_t> batch) { detail::compute_batch(in, batch); };
-    const auto visit = [&](std::uint32_t index) {
-        // An earlier callback may have written, and this one may grow the array under a reference.
-        detail::resolve_node(in, index);
-        const mat4 matrix = detail::load_matrix(&in.worlds[index][0].x);
-        changed(index - 1, matrix);
+    std::vector<detail::LineVector<mat4>> outgrown;
+    const detail::OnExit unpin([&, outer = in.outgrown] { in.outgrown = outer; });
+    if (!in.outgrown) in.outgrown = &outgrown;
+    const auto prepare = [&in](std::span<const std::uint32_t> batch) { detail::compute_batch(in, batch); };
+    const auto visit = [&in, &changed](std::uint32_t index) {
+        // An earlier callback may have written.
+        if (in.unsettled != 0) [[unlikely]]
+            detail::resolve_changed(in, index);
+        changed(index - 1, std::as_const(in.worlds[index]));
     };
     in.channels.template drain<detail::batch_size>(channel, prepare, visit,
                                                    [&](std::uint32_t index) { released(index - 1); });

@@ -1,52 +1,77 @@
 #pragma once
 
-#include <bit>
+#include <span>
 
 #include "arrays.hpp"
 
 namespace sloth::detail {
 
-/// Makes the written nodes and all below them dirty, breadth first. Each step stores its candidates and
-/// advances by whether they count, so the shape of the tree mispredicts no branch and many misses are under
-/// way at once.
+/// Makes the seeds and all below them dirty, breadth first. Each step stores its candidates and advances by
+/// whether they count, so the shape of the tree mispredicts no branch and many misses are under way at once.
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_NOINLINE void mark_written(Arrays<T, Axes>& in) noexcept {
+void mark_subtrees(Arrays<T, Axes>& in) noexcept {
     SlotState* const states = in.states.data();
     const auto* const links = in.links.data();
     // It holds each node at most once, as the child of a node that has just turned dirty.
     std::uint32_t* const queue = in.scratch.data();
-    std::size_t end = 0, marked = 0, written = 0;
+    std::uint32_t* end = queue;
+    std::size_t marked = 0;
     const auto mark = [&](std::uint32_t node) {
         const SlotState before = states[node];
-        states[node].assign(before.get(SlotState::odd) | SlotState::dirty);
-        marked += !before.has(SlotState::dirty);
         const std::uint32_t child = links[node].first_child;
-        queue[end] = child;
+        states[node] = before.made_dirty();
+        marked += !before.has(SlotState::dirty);
+        SLOTH_DETAIL_PREFETCH(&links[child]);
+        *end = child;
         end += (child != 0) & !before.has(SlotState::stops_marking);
     };
 
-    in.written.collect([&](std::size_t word, std::uint64_t bits) {
-        in.moved.insert_word(word, bits);
-        if (bits == ~std::uint64_t{0})
-            written += 64;
-        else
-            for_each_bit(word, bits, [&](std::uint32_t) { ++written; });
-        for_each_bit(word, bits, mark);
+    in.seeds.template for_each_batch<256>([&](std::span<const std::uint32_t> nodes) {
+        for (const std::uint32_t node : nodes) mark(node);
     });
-    for (std::size_t at = 0; at < end && written < in.size; ++at) {
-        const std::uint32_t node = queue[at], next = links[node].next;
-        queue[end] = next;
+    for (const std::uint32_t* at = queue; at != end; ++at) {
+        const std::uint32_t node = *at, next = links[node].next;
+        SLOTH_DETAIL_PREFETCH(&links[next]);
+        *end = next;
         end += next != 0;
         mark(node);
         in.moved.insert(node);
     }
     in.dirty_count += marked;
-    in.any_written = 0;
+}
+
+template <Scalar T, AxisConvention Axes>
+SLOTH_DETAIL_NOINLINE void mark_written(Arrays<T, Axes>& in) noexcept {
+    std::size_t count = 0;
+    in.written.collect([&](std::size_t group, std::uint64_t words) {
+        for_each_bit(group, words, [&](std::size_t word) {
+            const std::uint64_t bits = bit_of_each<SlotState::written>(&in.states[64 * word]);
+            in.seeds.insert_word(word, bits);
+            count += bit_count(bits);
+        });
+    });
+    const bool all = count == in.size;
+    if (all) {
+        in.dirty_count = count;
+    } else {
+        mark_subtrees(in);
+    }
+    in.seeds.take_words([&](std::size_t word, std::uint64_t bits) {
+        in.moved.insert_word(word, bits);
+        if (!all) return;
+        SlotState* const states = &in.states[64 * word];
+        if (bits == ~std::uint64_t{0}) {
+            for (int i = 0; i < 64; ++i) states[i] = states[i].made_dirty();
+        } else {
+            for_each_bit(0, bits, [&](std::uint32_t i) { states[i] = states[i].made_dirty(); });
+        }
+    });
+    in.unsettled = 1;
 }
 
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_INLINE void mark(Arrays<T, Axes>& in) noexcept {
-    if (in.any_written != 0) mark_written(in);
+    if (in.unsettled > 1) mark_written(in);
 }
 
 /// Hands all changes so far to the channels and to the next update.

@@ -26,10 +26,10 @@ struct SlotView {
         return Item(*in, id());
     }
 
-    SlotView parent() const noexcept { return {in, index ? in->parents[index] : 0}; }
+    SlotView parent() const noexcept { return {in, index ? in->links[index].parent : 0}; }
     SlotView first_child() const noexcept { return {in, index ? in->links[index].first_child : 0}; }
     SlotView next() const noexcept { return {in, index ? in->links[index].next : 0}; }
-    SlotView previous() const noexcept { return {in, in->previous[index]}; }
+    SlotView previous() const noexcept { return {in, in->back_links[index].previous}; }
 
     PackedTrs<T> trs() const noexcept { return index ? in->locals[index] : PackedTrs<T>{}; }
     Inherit inherit() const noexcept { return index ? in->flags[index].inherit() : Inherit::all; }
@@ -50,7 +50,7 @@ struct SlotView {
         return {in->worlds[index], {static_cast<unsigned char>(in->states[index].get(SlotState::signs))}};
     }
 
-    void invalidate() const noexcept { in->post(index); }
+    SLOTH_DETAIL_INLINE void invalidate() const noexcept { in->post(index); }
 
     void set_position(const Vec3<T>& position) const noexcept {
         store(in->locals[index].position, position);
@@ -74,7 +74,7 @@ struct SlotView {
         store_scale(scale);
         if (!in->rare.empty() && in->flags[index].has_rare_parts()) [[unlikely]] {
             in->flags[index].clear_rare_parts();
-            note_frame();
+            note_oddness();
         }
         invalidate();
     }
@@ -86,13 +86,13 @@ struct SlotView {
         }
         in->locals[index] = local.trs;
         in->flags[index] = local.flags;
-        note_frame();
-        set_scale(local.scale());
+        note_oddness();
+        invalidate();
     }
 
     void set_bridge(Bridge<T>* bridge) const noexcept {
         in->bridges[index] = bridge;
-        note_frame();
+        note_oddness();
     }
 
     SLOTH_DETAIL_INLINE void relink(SlotView parent) const noexcept {
@@ -101,46 +101,60 @@ struct SlotView {
         invalidate();
     }
     void reorder(SlotView sibling) const noexcept {
-        const std::uint32_t owner = in->parents[index];
+        const std::uint32_t owner = in->links[index].parent;
         leave_siblings(owner);
         link(owner, sibling.index);
     }
 
     SLOTH_DETAIL_INLINE void unlink() const noexcept {
-        const std::uint32_t owner = in->parents[index];
+        const std::uint32_t owner = in->links[index].parent;
         if (!owner) return;
         leave_siblings(owner);
-        in->parents[index] = in->links[index].next = 0;
+        in->links[index].parent = in->links[index].next = 0;
         if (Bridge<T>* const own = bridge()) own->cut();
     }
 
 private:
-    void store_scale(Vec3<T> scale) const noexcept {
+    void store_scale(const Vec3<T>& scale) const noexcept {
         store(in->locals[index].scale, scale);
-        in->states[index].set(SlotState::odd_scale, !(scale.x > 0 && scale.y > 0 && scale.z > 0));
+        if (!is_positive(scale) || in->states[index].has(SlotState::odd)) [[unlikely]]
+            note_oddness();
     }
 
-    void note_frame() const noexcept {
-        in->states[index].set(SlotState::odd_frame, in->flags[index].is_unusual() || bridge());
+    static bool is_positive(const Vec3<T>& scale) noexcept {
+        return scale.x > 0 && scale.y > 0 && scale.z > 0;
+    }
+
+    void note_oddness() const noexcept {
+        const bool odd =
+            in->flags[index].is_unusual() || bridge() || !is_positive(load(in->locals[index].scale));
+        in->states[index].set(SlotState::odd, odd);
+    }
+
+    /// What points forward to the place after `before`, and back to the place in front of `after`. Which end
+    /// a node is at cannot be predicted, so these pick without a branch.
+    SLOTH_DETAIL_INLINE std::uint32_t& link_after(std::uint32_t before, std::uint32_t owner) const noexcept {
+        static constexpr std::uint32_t SlotLinks::*fields[] = {&SlotLinks::next, &SlotLinks::first_child};
+        return in->links[before + owner * (before == 0)].*fields[before == 0];
+    }
+    SLOTH_DETAIL_INLINE std::uint32_t& link_before(std::uint32_t after, std::uint32_t owner) const noexcept {
+        static constexpr std::uint32_t BackLinks::*fields[] = {&BackLinks::previous, &BackLinks::last_child};
+        return in->back_links[after + owner * (after == 0)].*fields[after == 0];
     }
 
     /// Before `sibling`, or else last.
     SLOTH_DETAIL_INLINE void link(std::uint32_t owner, std::uint32_t sibling) const noexcept {
-        const std::uint32_t first = in->links[owner].first_child;
-        const std::uint32_t follower = sibling ? sibling : first ? first : index;
-        const std::uint32_t before = in->previous[follower];
-        in->previous[index] = before;
-        in->previous[follower] = index;
-        in->parents[index] = owner;
+        const std::uint32_t before = std::exchange(link_before(sibling, owner), index);
+        link_after(before, owner) = index;
+        in->back_links[index].previous = before;
+        in->links[index].parent = owner;
         in->links[index].next = sibling;
-        (sibling == first ? in->links[owner].first_child : in->links[before].next) = index;
     }
 
     SLOTH_DETAIL_INLINE void leave_siblings(std::uint32_t owner) const noexcept {
-        const std::uint32_t first = in->links[owner].first_child;
-        const std::uint32_t before = in->previous[index], after = in->links[index].next;
-        in->previous[after ? after : first] = before;
-        (first == index ? in->links[owner].first_child : in->links[before].next) = after;
+        const std::uint32_t before = in->back_links[index].previous, after = in->links[index].next;
+        link_after(before, owner) = after;
+        link_before(after, owner) = before;
     }
 };
 

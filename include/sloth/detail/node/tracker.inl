@@ -86,7 +86,7 @@ void ChangeTracker<Node>::add_slot() {
     if (nodes_.size() == capacity_) {
         // The arrays that nodes point into are replaced only once nothing more can throw.
         const std::size_t capacity = capacity_ == 0 ? 64 : 2 * capacity_;
-        detail::SlotFlags grown = flags_;
+        detail::SlotFlags<3> grown = flags_;
         grown.grow(capacity);
         channels_.grow(capacity);
         unresolved_.grow(capacity);
@@ -103,7 +103,7 @@ void ChangeTracker<Node>::add_slot() {
 template <TransformNode Node>
 void ChangeTracker<Node>::publish_arrays() noexcept {
     this->nodes = nodes_.data();
-    static_cast<detail::Inbox&>(*this) = flags_.inbox();
+    static_cast<detail::Inbox<3>&>(*this) = flags_.inbox();
 }
 
 template <TransformNode Node>

@@ -19,7 +19,11 @@ class RiddenArrays : public Arrays<T, Axes> {
 public:
     explicit RiddenArrays(std::size_t channel_count) { this->channels = Channels(channel_count); }
 
-    RiddenArrays(const RiddenArrays& other) : Base(other) { ride_as(other); }
+    RiddenArrays(const RiddenArrays& other) : Base(other) {
+        this->outgrown = nullptr;
+        this->channels.settle();
+        ride_as(other);
+    }
     RiddenArrays(RiddenArrays&& other) noexcept { *this = std::move(other); }
 
     RiddenArrays& operator=(const RiddenArrays& other) {

@@ -7,7 +7,7 @@
 
 namespace sloth::detail {
 
-/// Points at a node of a tree, or at none. `previous()` of a first child is the last child.
+/// Points at a node of a tree, or at none. `previous()` of a first child may be anything.
 template <class V>
 concept TreeView = std::regular<V> && requires(const V node) {
     static_cast<bool>(node);

@@ -8,13 +8,16 @@
 
 namespace sloth::detail {
 
-/// The top bit of each of 64 bytes, the first in memory lowest.
-inline std::uint64_t top_bits(const void* bytes) noexcept {
+/// The bit `Mask` of each of 64 bytes, the first in memory lowest.
+template <unsigned Mask>
+std::uint64_t bit_of_each(const void* bytes) noexcept {
+    constexpr int position = std::countr_zero(Mask);
     std::uint64_t bits = 0;
 #ifdef SLOTH_DETAIL_SSE2
     for (int i = 0; i < 4; ++i) {
-        const int sixteen = _mm_movemask_epi8(_mm_loadu_si128(static_cast<const __m128i*>(bytes) + i));
-        bits |= static_cast<std::uint64_t>(sixteen) << 16 * i;
+        const __m128i sixteen = _mm_loadu_si128(static_cast<const __m128i*>(bytes) + i);
+        bits |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_slli_epi64(sixteen, 7 - position)))
+                << 16 * i;
     }
 #else
     // The product gathers the low bit of each byte in the top byte.
@@ -23,7 +26,7 @@ inline std::uint64_t top_bits(const void* bytes) noexcept {
     for (int i = 0; i < 64; i += 8) {
         std::uint64_t eight = 0;
         std::memcpy(&eight, static_cast<const unsigned char*>(bytes) + i, 8);
-        bits |= ((eight >> 7 & 0x0101010101010101) * gather) >> 56 << i;
+        bits |= ((eight >> position & 0x0101010101010101) * gather) >> 56 << i;
     }
 #endif
     return bits;
