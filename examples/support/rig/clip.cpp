@@ -1,7 +1,6 @@
 #include "rig/clip.hpp"
 
 #include <iomanip>
-#include <set>
 
 #include "rig/text.hpp"
 
@@ -38,12 +37,6 @@ glm::vec4 value_at(const Track& track, float time, Approach approach) {
 }
 
 }  // namespace
-
-std::vector<std::uint32_t> animated_joints(const Clip& clip) {
-    std::set<std::uint32_t> joints;
-    for (const Track& track : clip.tracks) joints.insert(track.joint);
-    return {joints.begin(), joints.end()};
-}
 
 void Track::apply(float time, std::span<Trs> locals, Approach approach) const {
     const glm::vec4 value = value_at(*this, time, approach);

@@ -54,7 +54,4 @@ std::string list_clips(std::span<const Clip> clips);
 /// "Armature|" prefix do not count. Throws, with the choices, unless that leaves exactly one.
 std::optional<std::size_t> find_clip(std::span<const Clip> clips, const std::string& wanted);
 
-/// The joints that `clip` has a track for, each once.
-std::vector<std::uint32_t> animated_joints(const Clip& clip);
-
 }  // namespace rig
