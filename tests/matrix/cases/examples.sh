@@ -4,7 +4,7 @@
 case_recipes() {
     tools libraries
     local recipe
-    cmake -S "$root" -B "$dir" -G Ninja -DEnTT_ROOT="$cache/libraries" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    cmake --fresh -S "$root" -B "$dir" -G Ninja -DEnTT_ROOT="$cache/libraries" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
         -DSLOTH_WERROR=ON -DSLOTH_BUILD_BENCH=OFF -DSLOTH_TEST_OPTIONS="-O2;-DNDEBUG" -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
     # They are named one by one, so that a recipe that CMake skipped fails.
     for recipe in "$root"/examples/*.cpp; do
@@ -18,7 +18,7 @@ case_recipes() {
 case_newest_vulkan() {
     tools vulkan
     local vulkan=$cache/vulkan
-    cmake -S "$root" -B "$dir" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+    cmake --fresh -S "$root" -B "$dir" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
         -DCMAKE_CXX_COMPILER=clang++ -DSLOTH_WERROR=ON -DSLOTH_BUILD_{TESTS,BENCH}=OFF -DVulkan_ROOT="$vulkan" -Dglfw3_ROOT="$vulkan"
     grep "^Vulkan_INCLUDE_DIR:PATH=$vulkan" "$dir/CMakeCache.txt"
     cmake --build "$dir" -j1 --target sloth_shadows

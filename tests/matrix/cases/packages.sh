@@ -20,7 +20,7 @@ consume() {
 case_consumers() {
     tools oldest_glm
     go_outside
-    cmake -S "$root" -B "$dir" -G Ninja -DSLOTH_BUILD_{TESTS,BENCH,EXAMPLES}=OFF
+    cmake --fresh -S "$root" -B "$dir" -G Ninja -DSLOTH_BUILD_{TESTS,BENCH,EXAMPLES}=OFF
     cmake --install "$dir" --prefix "$outside/installed"
     mv "$outside/installed" "$outside/moved away"
     consume package "" -DCMAKE_PREFIX_PATH="$outside/moved away;$cache/oldest_glm"

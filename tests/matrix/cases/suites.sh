@@ -10,7 +10,7 @@ newest_libraries=(-Dglm_DIR="$cache/libraries/share/glm" -Ddoctest_DIR="$cache/l
 suite() {
     local argument
     "$1" --version
-    cmake -S "$root" -B "$dir" -G Ninja -DCMAKE_CXX_COMPILER="$1" -DCMAKE_CXX_FLAGS="$2" -DCMAKE_BUILD_TYPE=None \
+    cmake --fresh -S "$root" -B "$dir" -G Ninja -DCMAKE_CXX_COMPILER="$1" -DCMAKE_CXX_FLAGS="$2" -DCMAKE_BUILD_TYPE=None \
         -DSLOTH_WERROR=ON -DSLOTH_REQUIRE_ALL=ON -DSLOTH_BUILD_BENCH=OFF -DSLOTH_BUILD_EXAMPLES=OFF \
         -DFETCHCONTENT_FULLY_DISCONNECTED=ON "${@:4}"
     # CMake looks elsewhere, in silence, if it does not like the package that it was given.
