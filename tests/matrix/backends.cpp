@@ -22,11 +22,21 @@ const char* name_of(auto) { return " avx2"; }
 
 }  // namespace sloth::detail
 
-// These bring in every kernel.
+#ifdef EVERY_KERNEL
 template class sloth::Pose<float>;
 template class sloth::Skeleton<float>;
 template class sloth::Hierarchy<float>;
-template const sloth::detail::BlendKernels<float>& sloth::detail::blend_kernels<float>() noexcept;
+template class sloth::MotionHistory<sloth::Transform<float>>;
+
+void use_the_rest(std::span<sloth::Trs<float>> locals, const sloth::Layer<float>& layer,
+                  sloth::MotionHistory<sloth::Transform<float>>& history, glm::mat4* out) {
+    sloth::cross_fade(locals, layer, locals);
+    sloth::mix_layers({layer, layer}, locals);
+    sloth::add_layer(locals, layer);
+    history.interpolate_moving(0.5F,
+                               [&](std::uint32_t slot, const glm::mat4& matrix) { out[slot] = matrix; });
+}
+#endif
 
 int main(int count, char** arguments) {
     std::string names;

@@ -11,7 +11,7 @@ using Pose = sloth::Pose<float>;
 /// A shoulder with a hand one step along X.
 struct Arm {
     Pose pose;
-    std::vector<glm::mat4> palette{2};
+    std::vector<glm::mat4> palette = std::vector<glm::mat4>(2);
 
     Arm() {
         sloth::Skeleton<float> skeleton;

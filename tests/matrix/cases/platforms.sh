@@ -70,7 +70,8 @@ case_windows_avx2() {
     # Debian patches g++ to survive misaligned stack slots, and some other builds crash on them. So the compiler's
     # own notes are searched for a slot of 32 bytes that it takes to be aligned, in the kernels.
     for level in -O0 -O2; do
-        "$mingw" "${strict[@]}" "${flags[@]}" -mavx2 -mfma "$level" -S "$here/backends.cpp" -fdump-rtl-final=notes
+        "$mingw" "${strict[@]}" "${flags[@]}" -mavx2 -mfma "$level" -DEVERY_KERNEL -S "$here/backends.cpp" \
+            -fdump-rtl-final=notes
         tr -s '\n ' ' ' < notes | sed 's/;; Function /\n/g' | grep '^[^(]*avx2::' > kernels
         if grep -E '\(reg/f:DI [67] [bs]p\)( \(const_int [^)]*\))?\)? \[[^]]*S32 A256\]' kernels | cut -d'(' -f1; then
             echo "At $level these functions pass a vector to one that is not inlined" && false
