@@ -8,6 +8,7 @@
 #include "../maths/signs.hpp"
 #include "../simd/line_allocator.hpp"
 #include "dirty_ranks.hpp"
+#include "kernels.hpp"
 #include "riders.hpp"
 
 namespace sloth::detail {
@@ -34,6 +35,8 @@ struct JointArrays {
         lay_out(depth);
         std::uninitialized_fill_n(models++, std::size_t{size} + 1, Mat4<T>(T(1)));
     }
+
+    std::size_t rider_lists() const noexcept { return (size + RiderList::joints - 1) / RiderList::joints; }
 
     /// From arrays of the same size, and without their riders.
     void copy(const JointArrays& from) noexcept {
@@ -63,7 +66,7 @@ private:
         add(models, std::size_t{size} + 1, 64);
         add(path, depth);
         add(signs, size);
-        add(riders, size);
+        add(riders, rider_lists());
         return used;
     }
 };

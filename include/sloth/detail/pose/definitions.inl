@@ -40,10 +40,11 @@ Status Pose<T>::set_locals(std::span<const Trs<T>> values) noexcept {
 
 template <Scalar T>
 inline Status Pose<T>::set_local(std::size_t joint, const Trs<T>& trs) noexcept {
-    if (const Status status = set_local_rotation(joint, trs.rotation); status != Status::ok) return status;
+    if (joint >= size()) return Status::bad_index;
+    quat rotation = trs.rotation;
+    if (const Status status = detail::normalise(rotation); status != Status::ok) return status;
     SLOTH_ASSERT(detail::has_finite_parts(trs), "Pose::set_local: the position or scale is not finite");
-    joints_.set_position(joint, trs.position);
-    joints_.set_scale(joint, trs.scale);
+    joints_.set(joint, {trs.position, rotation, trs.scale});
     return Status::ok;
 }
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "skeleton_data.hpp"
+#include "joint_order.hpp"
 
 namespace sloth::detail {
 
@@ -27,13 +27,6 @@ struct DirtyRanks {
     static std::size_t words_for(std::size_t joints) noexcept { return (joints + 63) / 64; }
     static std::uint64_t bit(std::uint32_t rank) noexcept { return std::uint64_t{1} << rank % 64; }
 
-    /// Calls `visit(rank)` for each of the `bits` of a word.
-    template <class Visit>
-    static void for_each(std::uint32_t word, std::uint64_t bits, Visit&& visit) noexcept {
-        for (; bits != 0; bits &= bits - 1)
-            visit(word * 64 + static_cast<std::uint32_t>(std::countr_zero(bits)));
-    }
-
     bool contains(std::uint32_t rank) const noexcept { return (words[rank / 64].dirty & bit(rank)) != 0; }
 
     /// Marks whole subtrees, and calls `tell(rank)` for each ridden joint that was clean.
@@ -48,17 +41,27 @@ struct DirtyRanks {
             word.dirty |= fresh;
             if (!word.listed) list[list_size++] = index;
             word.listed = true;
-            for_each(index, fresh & word.ridden, tell);
+            for (std::uint64_t bits = fresh & word.ridden; bits != 0; bits &= bits - 1)
+                tell(index * 64 + static_cast<std::uint32_t>(std::countr_zero(bits)));
             // Below a joint that was dirty already there is nothing left to mark.
             rank = (fresh & bit(last)) != 0 ? last + 1 : order.subtrees[order.joints[last]].end;
         }
     }
 
-    /// Returns whether the joint was dirty.
-    bool erase(std::uint32_t rank) noexcept {
-        if (!contains(rank)) return false;
-        dirty_words -= (words[rank / 64].dirty ^= bit(rank)) == 0 ? 1 : 0;
-        return true;
+    /// Takes out a dirty joint and its dirty ancestors, and writes their steps downwards to end at `end`.
+    /// Returns the first.
+    JointStep* take_path(std::uint32_t rank, const JointOrder& order, JointStep* end) noexcept {
+        while (rank != JointOrder::no_rank && contains(rank)) {
+            const std::uint32_t index = rank / 64;
+            std::uint64_t dirty = words[index].dirty;
+            for (; rank / 64 == index && (dirty & bit(rank)) != 0; rank = order.parent_ranks[rank]) {
+                dirty ^= bit(rank);
+                *--end = order.steps[rank];
+            }
+            words[index].dirty = dirty;
+            dirty_words -= dirty == 0 ? 1 : 0;
+        }
+        return end;
     }
 
     /// Empties the set, and calls `visit(run)` for its longest runs, in rising order.

@@ -43,9 +43,12 @@ private:
     std::size_t joint_ = 0;
 };
 
-/// The riders of one joint. They point at it, so it must not move.
+/// The riders of a few joints. They point at it, so it must not move.
 class RiderList {
 public:
+    /// A list for each joint would make a pose a tenth larger.
+    static constexpr std::size_t joints = 8;
+
     void add(Rider& rider, void* pose, std::size_t joint) noexcept {
         rider.leave();
         rider.pose_ = pose;
@@ -55,8 +58,9 @@ public:
         if (rider.next_) rider.next_->link_ = &rider.next_;
     }
 
-    void joint_moved() const noexcept {
-        for (Rider* rider = first_; rider; rider = rider->next_) rider->joint_moved();
+    void joint_moved(std::size_t joint) const noexcept {
+        for (Rider* rider = first_; rider; rider = rider->next_)
+            if (rider->joint_ == joint) rider->joint_moved();
     }
 
     void pose_moved(void* pose) const noexcept {

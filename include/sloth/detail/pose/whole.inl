@@ -80,43 +80,43 @@ private:
     }
 };
 
-/// Asks for `Count` items from `first` on, unless that is past the last of them.
-template <std::size_t Count, std::size_t Bytes>
-SLOTH_DETAIL_INLINE void prefetch(const void* items, std::size_t first, std::size_t count) noexcept {
-    if (first >= count) return;
-    const auto start = reinterpret_cast<std::uintptr_t>(items) + first * Bytes;
-    for (std::size_t at = 0; at < Count * Bytes; at += 64)
-        SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(start + at));
+/// Asks for `Bytes` from `offset` on. The address need not be valid.
+template <std::size_t Bytes>
+SLOTH_DETAIL_INLINE void prefetch(const void* base, std::size_t offset) noexcept {
+    for (std::size_t at = 0; at < Bytes; at += 64)
+        SLOTH_DETAIL_PREFETCH(
+            reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset + at));
 }
 
 /// Reads the locals of a batch of steps, and then writes their matrices, so that it goes through memory once
 /// and nearly in order. A processor has room for some 24 prefetches and drops the rest, so they are spread
-/// over the work, that many lines ahead of it.
+/// over the work, that many lines ahead of it. Behind the locals lie the matrices, and behind those, as a
+/// rule, the next pose.
 template <class V, class T>
 void compute_whole(const JointStep* steps, std::size_t count, const Trs<T>* locals, T* models) noexcept {
-    constexpr std::size_t batch = 64, local_lead = 40, model_lead = 24, local = sizeof(Trs<T>),
-                          model = sizeof(Mat4<T>);
+    constexpr std::size_t batch = 64, lead = std::size_t{24} * 64;
+    // The prefetches of the locals end this much short, for the spare local and the identity.
+    constexpr std::size_t gap = 128;
     if (count < steps_at_once) return compute_models<V>(steps, count, locals, models);
-    [[maybe_unused]] EightLocals<V, T> matrices[batch / 8];
-    prefetch<local_lead / 2, local>(locals, 0, count);
-    prefetch<local_lead / 2, local>(locals, local_lead / 2, count);
-    std::size_t models_asked = 0;
+    [[maybe_unused]] EightLocals<V, T> room[batch / 8];
+    prefetch<lead / 2>(locals, 0);
+    prefetch<lead / 2>(locals, lead / 2);
     for (std::size_t first = 0; first < count; first += batch) {
         const std::size_t end = (std::min)(first + batch, count);
-        for (std::size_t i = first; i < end; i += 8) {
-            prefetch<8, local>(locals, i + local_lead, count);
-            if (models_asked < model_lead && i + model_lead >= end) {
-                prefetch<8, model>(models, models_asked, count);
-                models_asked += 8;
-            }
-            if constexpr (V::quads == 2) matrices[(i - first) / 8].set(steps + i, locals);
+        EightLocals<V, T>* eight = room;
+        for (std::size_t i = first; i < end; i += 8, ++eight) {
+            prefetch<8 * sizeof(Trs<T>)>(locals + i, lead);
+            if constexpr (V::quads == 2) eight->set(steps + i, locals);
         }
-        for (std::size_t i = first; i < end; i += 4) {
-            prefetch<4, model>(models, i + model_lead, count);
-            if constexpr (V::quads == 2) {
-                matrices[(i - first) / 8].apply(i / 4 % 2, steps + i, models);
-            } else {
-                compute_models<V>(steps + i, 4, locals, models);
+        eight = room;
+        for (std::size_t i = first; i < end; i += 8, ++eight) {
+            for (std::size_t half = 0; half < 2; ++half) {
+                prefetch<4 * sizeof(Mat4<T>)>(models + 16 * i, lead + half * 4 * sizeof(Mat4<T>) - gap);
+                if constexpr (V::quads == 2) {
+                    eight->apply(half, steps + i + 4 * half, models);
+                } else {
+                    compute_models<V>(steps + i + 4 * half, 4, locals, models);
+                }
             }
         }
     }
