@@ -52,6 +52,15 @@ template class sloth::ConstNodeRef<double, sloth::LeftHandedZUp>;
 template class sloth::NodeRef<double, sloth::LeftHandedZUp>;
 
 // Function templates, which no class brings in.
+sloth::Status ride(sloth::Hierarchy<double>& world, sloth::Socket<double>& socket, sloth::Pose<float>& pose) {
+    const auto node = world[world.clone_subtree(world.create())];
+    world.resolve([](std::size_t count, const auto& job) { job(0, count); });
+    static_cast<void>(world.drain(0, [](std::uint32_t, const glm::dmat4&) {}));
+    static_cast<void>(node.attach(world.create(), pose, 0, sloth::Keep::world));
+    static_cast<void>(sloth::set_joint(node, sloth::joint_of(socket), sloth::Keep::local));
+    return sloth::set_joint(socket, sloth::joint_of(node), sloth::Keep::world);
+}
+
 sloth::Status solve(sloth::Pose<float>& pose, sloth::Transform<double>& node, const glm::mat4& matrix) {
     const glm::mat4 converted = sloth::convert<sloth::RightHandedYUp, sloth::LeftHandedZUp>(matrix);
     static_cast<void>(pose.set_local(0, sloth::to_trs(converted)));

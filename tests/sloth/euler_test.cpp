@@ -66,7 +66,7 @@ TEST_CASE_TEMPLATE("every other way to set the rotation ends the typed angles", 
     }
 }
 
-TEST_CASE_TEMPLATE("extraction is right at and near gimbal lock", N, Node, LeftDouble) {
+TEST_CASE_TEMPLATE("extraction is right at and near gimbal lock", N, Node, BlenderDouble) {
     double worst = 0;
     for (const EulerOrder order : euler_orders) {
         const std::string_view axes = name_of(order);

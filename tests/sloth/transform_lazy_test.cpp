@@ -30,7 +30,7 @@ TEST_CASE_TEMPLATE("never stale: no setter leaves a stale matrix behind", N, EVE
 }
 
 TEST_CASE_TEMPLATE("minimal work: a read computes the dirty ancestors once, and nothing else", N,
-                   EACH_STORAGE, LeftDouble) {
+                   EACH_STORAGE, BlenderDouble) {
     for (std::uint32_t seed = 0; seed < 30; ++seed) {
         Forest<N> forest(seed, 30);
         std::vector<bool> dirty(30, true);

@@ -227,7 +227,7 @@ TEST_CASE_TEMPLATE("derived values agree with GLM on the world matrix", N, EVERY
 }
 
 TEST_CASE("a camera-relative matrix keeps millimetres a long way out") {
-    LeftDouble planet, rover;
+    BlenderDouble planet, rover;
     planet.set_local_position({1.5e11, 0, 0});
     rover.set_local_trs({.position = {0.125, 6.4e6, 0}, .scale = {2, 2, 2}});
     planet.add_child(rover);

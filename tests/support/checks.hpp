@@ -23,12 +23,11 @@ using glm::dmat3, glm::dmat4, glm::dquat, glm::dvec3, glm::dvec4;
 using sloth::EulerOrder, sloth::EulerUnit, sloth::Inherit, sloth::Keep, sloth::Space, sloth::Status;
 
 using Node = sloth::Transform<float>;
-using LeftDouble = sloth::Transform<double, sloth::LeftHandedYUp>;
 using BlenderDouble = sloth::Transform<double, sloth::RightHandedZUp>;
 using UnrealFloat = sloth::Transform<float, sloth::LeftHandedZUp>;
 
-/// Each axis convention once, and each precision twice.
-#define EACH_NODE test::Node, test::LeftDouble, test::BlenderDouble, test::UnrealFloat
+/// Forward along each axis, and both hands and precisions. Each type adds seconds to every build.
+#define EACH_NODE test::Node, test::BlenderDouble, test::UnrealFloat
 
 inline constexpr EulerOrder euler_orders[] = {EulerOrder::xyz, EulerOrder::xzy, EulerOrder::yxz,
                                               EulerOrder::yzx, EulerOrder::zxy, EulerOrder::zyx};
