@@ -102,6 +102,20 @@ TEST_CASE_TEMPLATE("after a drain inside a drain, a live slot is not reported re
     }
 }
 
+TEST_CASE_TEMPLATE("a drain hands out no stale matrix after an inner drain has written", Scene, EACH_SCENE) {
+    Drained<Scene> scene(1200);
+    float reported = not_a_number;
+    scene.world.drain(0, [&](std::uint32_t slot, const auto& node) {
+        if (slot == 1) reported = Scene::matrix_in(node)[3].x;
+        if (slot != 0) return;
+        scene.drain(1, [&](const std::string& event) {
+            if (event == "2") scene.nudge(1);
+        });
+    });
+    CHECK(reported == 1);
+    CHECK(scene.drain(0) == "1");
+}
+
 #if defined(__cpp_exceptions)
 TEST_CASE_TEMPLATE("a callback that throws loses neither its slot nor those behind it", Scene, EACH_SCENE) {
     Drained<Scene> scene;

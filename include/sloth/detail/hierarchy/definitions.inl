@@ -54,7 +54,11 @@ Status Hierarchy<T, Axes>::drain(std::size_t channel, Changed&& changed, Release
     detail::Arrays<T, Axes>& in = data_;
     detail::publish(in);
     std::vector<detail::LineVector<mat4>> outgrown;
-    const detail::OnExit unpin([&, outer = in.outgrown] { in.outgrown = outer; });
+    const detail::OnExit unpin([&, outer = in.outgrown] {
+        in.outgrown = outer;
+        // Preparing this drain's batches has cleared what told an outer drain that its own is stale.
+        if (outer) in.unsettled |= 1;
+    });
     if (!in.outgrown) in.outgrown = &outgrown;
     const auto prepare = [&in](std::span<const std::uint32_t> batch) { detail::compute_batch(in, batch); };
     const auto visit = [&in, &changed](std::uint32_t index) {
