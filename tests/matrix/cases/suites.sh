@@ -1,7 +1,7 @@
 # The library's tests on Linux. A build is costly, so the settings that do not exclude each other share one, and
 # only two are optimised.
 
-no_exceptions="-fno-exceptions -fno-rtti"
+no_exceptions="-fno-exceptions -fno-rtti -DDOCTEST_CONFIG_NO_EXCEPTIONS_BUT_WITH_ALL_ASSERTS"
 glm_wxyz_left="-DGLM_FORCE_QUAT_DATA_WXYZ -DGLM_FORCE_LEFT_HANDED"
 glm_xyzw_aligned="-DGLM_FORCE_QUAT_DATA_XYZW -DGLM_FORCE_DEFAULT_ALIGNED_GENTYPES -DGLM_FORCE_INTRINSICS"
 newest_libraries=(-Dglm_DIR="$cache/libraries/share/glm" -Ddoctest_DIR="$cache/libraries/lib/cmake/doctest")
