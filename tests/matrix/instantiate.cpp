@@ -41,6 +41,7 @@ template class sloth::Transform<double, sloth::RightHandedZUp>;
 template class sloth::Transform<double, sloth::LeftHandedZUp>;
 template class sloth::ChangeTracker<sloth::Transform<double>>;
 template class sloth::MotionHistory<sloth::Transform<double>>;
+template class sloth::MotionHistory<sloth::Hierarchy<float>>;
 template struct sloth::Motion<double>;
 template class sloth::Skeleton<float>;
 template class sloth::Pose<float>;

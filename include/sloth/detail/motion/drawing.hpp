@@ -27,139 +27,152 @@ namespace sloth::detail {
 template <Scalar T>
 struct DrawingCache {
     std::vector<Mat4<T>> matrices;
-    std::vector<std::uint32_t> path;
+    std::vector<std::uint32_t> order;
 
     void grow(std::uint32_t count) {
         matrices.resize(count);
-        path.resize(count);
+        order.resize(count);
     }
 };
 
-/// The step as it is at one alpha.
+/// The step as it is at one finite alpha.
 template <Scalar T, AxisConvention Axes>
-struct Drawing {
-    const Links<T>& links;
-    const Motion<T, Axes>* motions;
-    DrawingCache<T>& cache;
-    T alpha;
+class Drawing {
+public:
+    Drawing(const Links<T>& links, const Motion<T, Axes>* motions, DrawingCache<T>& cache, T alpha) noexcept
+        : step_(&links),
+          links_(links.data()),
+          motions_(motions),
+          matrices_(cache.matrices.data()),
+          order_(cache.order.data()),
+          alpha_(alpha) {}
 
-    Mat4<T> matrix(std::uint32_t slot) const noexcept {
-        if (alpha == 0) return motions[slot].previous;
-        if (alpha == 1) return motions[slot].current;
-        if (is_due(slot)) draw_path(slot);
-        return drawn(slot);
+    SLOTH_DETAIL_INLINE Mat4<T> matrix(std::uint32_t slot) const noexcept {
+        if (links_[slot].moves() && is_off_the_ends()) {
+            if (links_[slot].drawn_alpha != alpha_) [[unlikely]]
+                draw(*this, {&slot, 1});
+            return load_matrix(scalars(matrices_[slot]));
+        }
+        return load_matrix(scalars(alpha_ == 0 ? motions_[slot].previous : motions_[slot].current));
     }
 
     template <class Visit>
     void for_each_moving(Visit& visit) const {
-        constexpr std::size_t batch = 64;
-        for (std::span<const std::uint32_t> rest = links.moving(); !rest.empty();) {
-            const auto group = rest.first((std::min)(batch, rest.size()));
-            rest = rest.subspan(group.size());
-            T rotations[batch][4];
-            turn(group, rotations);
-            for (std::size_t i = 0; i < group.size(); ++i) {
-                const Link<T>& link = links[group[i]];
-                if (takes_kernel(link) && link.drawn_alpha != alpha) {
-                    if (link.anchor != no_slot && is_due(link.anchor)) draw_path(link.anchor);
-                    draw_by_trs(group[i], rotations[i]);
-                }
-                // A copy, since `visit` may draw the slot at another alpha.
-                const Mat4<T> found = matrix(group[i]);
-                visit(group[i], found);
+        for (std::span<const std::uint32_t> rest = step_->moving(); !rest.empty();) {
+            const auto wanted = rest.first((std::min)(batch, rest.size()));
+            rest = rest.subspan(wanted.size());
+            if (is_off_the_ends()) draw(*this, wanted);
+            for (const std::uint32_t slot : wanted) {
+                // Asked for again and copied, since `visit` may draw any slot at another alpha.
+                const Mat4<T> found = matrix(slot);
+                visit(slot, found);
             }
         }
     }
 
 private:
     using V = Quad<T>;
+    static constexpr std::size_t batch = 64;
 
-    bool is_due(std::uint32_t slot) const noexcept {
-        return links[slot].moves() && links[slot].drawn_alpha != alpha;
-    }
-    bool takes_kernel(const Link<T>& link) const noexcept {
-        return link.passage == Passage::by_trs && alpha > 0 && alpha < 1;
-    }
+    static const T* scalars(const Mat4<T>& matrix) noexcept { return reinterpret_cast<const T*>(&matrix); }
 
-    // These three are for a slot that is not due.
+    bool is_off_the_ends() const noexcept { return alpha_ != 0 && alpha_ != 1; }
+
+    /// For a slot that has been drawn, or stands still.
     const Mat4<T>& drawn(std::uint32_t slot) const noexcept {
-        return links[slot].moves() ? cache.matrices[slot] : motions[slot].current;
+        return links_[slot].moves() ? matrices_[slot] : motions_[slot].current;
     }
-    Signs signs(std::uint32_t slot) const noexcept {
-        return links[slot].moves() ? links[slot].drawn_signs : links[slot].to_signs;
-    }
-    Frame<T> frame(std::uint32_t slot) const noexcept { return {drawn(slot), signs(slot)}; }
 
-    /// The slots' local rotations, four at a time. `out` has room for a whole last group.
-    SLOTH_DETAIL_NOINLINE void turn(std::span<const std::uint32_t> group, T (*out)[4]) const noexcept {
-        for (std::size_t first = 0; first < group.size(); first += 4) {
+    /// By value, or each store of a vector would make the compiler load every member again.
+    SLOTH_DETAIL_NOINLINE static void draw(Drawing at, std::span<const std::uint32_t> wanted) noexcept {
+        const bool extrapolates = at.alpha_ < 0 || at.alpha_ > 1;
+        const V share = V::splat(at.alpha_);
+        for (std::span<const std::uint32_t> rest = at.schedule(wanted); !rest.empty();) {
+            const auto part = rest.first((std::min)(batch, rest.size()));
+            rest = rest.subspan(part.size());
+            T rotations[4 * batch];
+            at.turn(part, share, rotations);
+            for (std::size_t i = 0; i < part.size(); ++i) {
+                const Link<T>& link = at.links_[part[i]];
+                const bool keeps_signs = (V::load(link.from.scale) * V::load(link.to.scale)).xyz_positive();
+                if (link.passage != Passage::by_trs || !keeps_signs || extrapolates) [[unlikely]]
+                    Drawing(at).draw_otherwise(part[i]);
+                else
+                    at.draw_by_trs(part[i], share, rotations + 4 * i);
+            }
+        }
+    }
+
+    /// Those of the slots and of their anchors that have yet to be drawn, each after its anchor.
+    SLOTH_DETAIL_INLINE std::span<const std::uint32_t> schedule(
+        std::span<const std::uint32_t> wanted) const noexcept {
+        std::uint32_t* end = order_;
+        for (std::uint32_t slot : wanted) {
+            std::uint32_t* const path = end;
+            for (; links_[slot].moves() && links_[slot].drawn_alpha != alpha_; slot = links_[slot].anchor) {
+                links_[slot].drawn_alpha = alpha_;
+                *end++ = slot;
+                if (!links_[slot].follows_anchor()) break;
+            }
+            std::reverse(path, end);
+        }
+        return {order_, end};
+    }
+
+    /// The local rotations, four at a time. `out` has room for a whole last four.
+    SLOTH_DETAIL_INLINE void turn(std::span<const std::uint32_t> part, V share, T* out) const noexcept {
+        for (std::size_t first = 0; first < part.size(); first += 4) {
             const auto at = [&](std::size_t i) {
-                return &links[group[(std::min)(first + i, group.size() - 1)]];
+                return &links_[part[(std::min)(first + i, part.size() - 1)]];
             };
             const Link<T>*a = at(0), *b = at(1), *c = at(2), *d = at(3);
             const narrow::Four<V> from{V::load(a->from.rotation), V::load(b->from.rotation),
                                        V::load(c->from.rotation), V::load(d->from.rotation)};
             const narrow::Four<V> to{V::load(a->to.rotation), V::load(b->to.rotation),
                                      V::load(c->to.rotation), V::load(d->to.rotation)};
-            const auto turned =
-                narrow::normalised(narrow::along_arc(from.transposed(), to.transposed(), V::splat(alpha)))
-                    .transposed();
-            turned.x.store(out[first]);
-            turned.y.store(out[first + 1]);
-            turned.z.store(out[first + 2]);
-            turned.w.store(out[first + 3]);
+            narrow::along_arc(from.transposed(), to.transposed(), share).store(out + 4 * first);
         }
+        // On its own, since a processor does not look far enough ahead to overlap two long chains.
+        for (std::size_t first = 0; first < part.size(); first += 4)
+            narrow::normalised(narrow::Four<V>::load(out + 4 * first)).transposed().store(out + 4 * first);
     }
 
-    /// Draws a slot that is due, and the anchors above it that are.
-    SLOTH_DETAIL_NOINLINE void draw_path(std::uint32_t slot) const noexcept {
-        std::size_t count = 0;
-        cache.path[count++] = slot;
-        while (links[slot].follows_anchor() && is_due(links[slot].anchor))
-            cache.path[count++] = slot = links[slot].anchor;
-        while (count > 0) {
-            const std::size_t size = (std::min)(count, std::size_t{4});
-            count -= size;
-            T rotations[4][4];
-            turn({&cache.path[count], size}, rotations);
-            for (std::size_t i = size; i-- > 0;) {
-                const std::uint32_t next = cache.path[count + i];
-                takes_kernel(links[next]) ? draw_by_trs(next, rotations[i]) : draw_otherwise(next);
-            }
-        }
-    }
-
-    SLOTH_DETAIL_INLINE void draw_by_trs(std::uint32_t slot, const T* rotation) const noexcept {
-        const Link<T>& link = links[slot];
+    SLOTH_DETAIL_INLINE void draw_by_trs(std::uint32_t slot, V share, const T* rotation) const noexcept {
+        const Link<T>& link = links_[slot];
         const auto mix = [&](const T* from, const T* to) {
-            return V::load(from).plus(V::load(to) - V::load(from), V::splat(alpha));
+            return V::load(from).plus(V::load(to) - V::load(from), share);
         };
-        const bool is_root = link.anchor == no_slot;
-        const T* const parent =
-            is_root ? identity_matrix<T> : reinterpret_cast<const T*>(&drawn(link.anchor));
-        T* const out = reinterpret_cast<T*>(&cache.matrices[slot]);
+        const T* const parent = link.anchor == no_slot ? identity_matrix<T> : scalars(drawn(link.anchor));
+        T* const out = reinterpret_cast<T*>(&matrices_[slot]);
         const V scale = mix(link.from.scale, link.to.scale);
+        Signs signs = link.anchor == no_slot ? Signs{} : links_[link.anchor].drawn_signs;
+        if (!scale.xyz_positive()) signs = signs * Signs::of(load(link.to.scale));
         baseline::compose(&parent, mix(link.from.position, link.to.position), V::load(rotation), scale, &out);
-        link.drawn_signs = is_root ? Signs{} : signs(link.anchor);
-        if (!scale.xyz_positive()) link.drawn_signs = link.drawn_signs * Signs::of(load(link.to.scale));
-        link.drawn_alpha = alpha;
+        link.drawn_signs = signs;
     }
 
     SLOTH_DETAIL_NOINLINE void draw_otherwise(std::uint32_t slot) const noexcept {
-        const Link<T>& link = links[slot];
-        Frame<T> world = link.follows_anchor() ? frame(link.anchor) : Frame<T>{};
+        const Link<T>& link = links_[slot];
+        Frame<T> world;
+        if (link.follows_anchor()) world = {drawn(link.anchor), links_[link.anchor].drawn_signs};
         if (link.passage == Passage::in_world) {
-            world = between_in_world<Axes, T>({motions[slot].previous, link.from_signs},
-                                              {motions[slot].current, link.to_signs}, alpha);
+            world = between_in_world<Axes, T>({motions_[slot].previous, link.from_signs},
+                                              {motions_[slot].current, link.to_signs}, alpha_);
         } else {
-            links.for_each_piece(slot, [&](const Piece<T>& from, const Piece<T>& to) {
-                world = placed<Axes>(world, between(from, to, alpha));
+            step_->for_each_piece(slot, [&](const Piece<T>& from, const Piece<T>& to) {
+                world = placed<Axes>(world, between(from, to, alpha_));
             });
         }
-        cache.matrices[slot] = world.matrix;
+        matrices_[slot] = world.matrix;
         link.drawn_signs = world.signs;
-        link.drawn_alpha = alpha;
     }
+
+    const Links<T>* step_;
+    const Link<T>* links_;
+    const Motion<T, Axes>* motions_;
+    Mat4<T>* matrices_;
+    std::uint32_t* order_;
+    T alpha_;
 };
 
 }  // namespace sloth::detail

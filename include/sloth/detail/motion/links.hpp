@@ -6,9 +6,9 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "../simd/baseline.hpp"
 #include "tracer.hpp"
 
 namespace sloth::detail {
@@ -18,9 +18,9 @@ namespace sloth::detail {
 enum class Passage : unsigned char {
     unseen,
     still,
-    in_world,   ///< Its route has changed.
-    by_trs,     ///< One `Trs`, whose scale keeps its signs: the vector kernel takes it.
-    by_pieces,  ///< Any other.
+    in_world,  ///< Its route has changed.
+    by_trs,    ///< It has no pieces at either end.
+    by_pieces,
 };
 
 template <Scalar T>
@@ -32,9 +32,8 @@ struct Link {
     bool from_has_pieces = false, to_has_pieces = false;
     Signs from_signs, to_signs;  ///< Of the world frames.
 
-    // What the slot's matrix in `Drawing` is for. None is ever kept for 0.
-    mutable Signs drawn_signs;
-    mutable T drawn_alpha = 0;
+    mutable Signs drawn_signs;  ///< Those of the matrix last drawn, or `to_signs` while it stands still.
+    mutable T drawn_alpha = 0;  ///< What that matrix is for. None is ever kept for 0.
 
     bool moves() const noexcept { return passage > Passage::still; }
     bool follows_anchor() const noexcept { return passage > Passage::in_world && anchor != no_slot; }
@@ -49,6 +48,7 @@ public:
     }
 
     const Link<T>& operator[](std::uint32_t slot) const noexcept { return links_[slot]; }
+    const Link<T>* data() const noexcept { return links_.data(); }
 
     /// The slots that may leave their place during the step, in rising order.
     std::span<const std::uint32_t> moving() const noexcept { return moving_; }
@@ -69,9 +69,12 @@ public:
     /// Calls `stopped(slot)` for each that moved in the last step.
     template <class Stopped>
     void begin_step(Stopped&& stopped) noexcept {
+        Link<T>* const links = links_.data();
         for (const std::uint32_t slot : moving_) {
-            links_[slot].passage = Passage::still;
-            links_[slot].is_in_doubt = false;
+            Link<T>& link = links[slot];
+            link.passage = Passage::still;
+            link.is_in_doubt = false;
+            link.drawn_signs = link.to_signs;
             stopped(slot);
         }
         moving_.clear();
@@ -84,11 +87,13 @@ public:
         Link<T>& link = links_[slot];
         if (link.to_has_pieces || !route.pieces.empty()) [[unlikely]]
             record_pieces(slot, route.pieces);
-        link.from = std::exchange(link.to, route.trs);
+        link.from = link.to;
+        route.trs.store(link.to);
         link.from_has_pieces = std::exchange(link.to_has_pieces, !route.pieces.empty());
         link.from_signs = std::exchange(link.to_signs, world);
         link.anchor = route.anchor;
         link.passage = Passage::still;
+        link.drawn_signs = world;
         link.drawn_alpha = 0;
     }
 
@@ -99,11 +104,7 @@ public:
         const bool kept_route = kept_anchor && (!has_pieces || has_kept_pieces(slot));
         if (!kept_route && !ends_differ) return;
         moving_.push_back(slot);
-        const bool kept_signs =
-            (Quad<T>::load(link.from.scale) * Quad<T>::load(link.to.scale)).xyz_positive();
-        link.passage = !kept_route                 ? Passage::in_world
-                       : kept_signs && !has_pieces ? Passage::by_trs
-                                                   : Passage::by_pieces;
+        link.passage = !kept_route ? Passage::in_world : has_pieces ? Passage::by_pieces : Passage::by_trs;
         // Equal ends do not make it still: it may have undone what its anchor did.
         if (!ends_differ && !has_changed(slot)) link.is_in_doubt = has_doubts_ = true;
     }

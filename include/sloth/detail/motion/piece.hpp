@@ -2,6 +2,7 @@
 
 // What lies between a tracked node and its anchor, the nearest tracked ancestor, is a row of pieces.
 
+#include <cmath>
 #include <cstdint>
 
 #include "../maths/above.hpp"
@@ -35,12 +36,17 @@ Vec3<T> mirrors_of(const Vec3<T>& scale) noexcept {
     return {scale.x < 0 ? T(-1) : T(1), scale.y < 0 ? T(-1) : T(1), scale.z < 0 ? T(-1) : T(1)};
 }
 
-/// above * below, where that has no skew. A rotation under a mirror is seen in that mirror.
+/// The axis of a rotation as it is seen in the mirrors of `scale`.
 template <Scalar T>
-SLOTH_DETAIL_INLINE Trs<T> joined(const Trs<T>& above, const Trs<T>& below) noexcept {
-    const Vec3<T> mirrors = mirrors_of(above.scale),
-                  axis(below.rotation.x, below.rotation.y, below.rotation.z);
-    const Quat<T> seen(below.rotation.w, axis * mirrors * (mirrors.x * mirrors.y * mirrors.z));
+Vec3<T> mirrored_axis(const Vec3<T>& scale, const Vec3<T>& axis) noexcept {
+    const Vec3<T> mirrors = mirrors_of(scale);
+    return axis * mirrors * (mirrors.x * mirrors.y * mirrors.z);
+}
+
+/// above * below, where that has no skew.
+template <Scalar T>
+Trs<T> joined(const Trs<T>& above, const Trs<T>& below) noexcept {
+    const Quat<T> own = below.rotation, seen(own.w, mirrored_axis(above.scale, Vec3<T>(own.x, own.y, own.z)));
     const Quat<T> turn = above.rotation * seen;
     // A step of Newton's method keeps a long product at unit length.
     return {above.position + above.rotation * (above.scale * below.position),
@@ -75,7 +81,10 @@ void fold(Piece<T>& above, const Piece<T>& below) noexcept {
         const Vec3<T> mirrors = mirrors_of(above.trs.scale) * mirrors_of(below.trs.scale);
         both.position = above.trs.position + axes * below.trs.position;
         for (glm::length_t i = 0; i < 3; ++i) {
-            const Vec3<T> direction = direction_of(stretch[i]) * mirrors[i];
+            // The careful way costs twice as much, and is needed only at the ends of the range.
+            const T square = glm::dot(stretch[i], stretch[i]);
+            const Vec3<T> direction = std::isnormal(square) ? stretch[i] * (mirrors[i] / std::sqrt(square))
+                                                            : direction_of(stretch[i]) * mirrors[i];
             both.scale[i] = glm::dot(stretch[i], direction);
             above.skew[i] = is_zero(direction) ? Mat3<T>(T(1))[i] : direction;
         }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "address_map.hpp"
-#include "piece.hpp"
+#include "folder.hpp"
 #include "sources.hpp"
 
 namespace sloth::detail {
@@ -17,7 +17,7 @@ namespace sloth::detail {
 template <Scalar T>
 struct Route {
     std::uint32_t anchor;  ///< `no_slot` for the world.
-    PackedTrs<T> trs{};
+    QuadTrs<T> trs;
     std::span<const Piece<T>> pieces{};
 };
 
@@ -32,16 +32,15 @@ public:
     void forget() noexcept {
         ways_.clear();
         shared_.clear();
+        folder_node_ = {};
     }
 
-    /// The pieces are valid until the next call.
+    /// For a node that is unusual or has an untracked parent. The pieces are valid until the next call.
     SLOTH_DETAIL_INLINE Route<T> route_of(Following<Node> in, View node) {
-        const auto local = node.local();
-        const std::uint32_t parent = in.slot_of(node.parent());
-        if (local.flags.is_unusual() || node.bridge()) [[unlikely]]
-            return trace(in, node);
-        if (parent == no_slot && node.parent()) return trace_plain(in, node, local.trs);
-        return {parent, local.trs};
+        if (in.is_unusual(node)) return trace(in, node);
+        if (node.parent() != folder_node_) open_folder(in, node.parent());
+        if (!folder_is_plain_) return trace(in, node);
+        return {folder_anchor_, folder_.join(QuadTrs<T>::load(in.trs(node)))};
     }
 
 private:
@@ -65,12 +64,13 @@ private:
         return !piece.is_skewed && (piece.mode == Inherit::all || piece.mode == Inherit::none);
     }
 
-    /// Spares the pieces for what is common: an ordinary node in an untracked folder.
-    Route<T> trace_plain(Following<Node> in, View node, const PackedTrs<T>& trs) {
-        const Way way = way_to(in, node.parent());
-        const auto& [folder, before] = shared_[way.last];
-        if (before != none || !is_plain(folder) || !is_even(folder.trs.scale)) return trace(in, node);
-        return {way.anchor, PackedTrs<T>::of(joined(folder.trs, trs.unpacked()))};
+    SLOTH_DETAIL_NOINLINE void open_folder(Following<Node> in, View node) {
+        const Way way = way_to(in, node);
+        const auto& [piece, before] = shared_[way.last];
+        folder_node_ = node;
+        folder_anchor_ = way.anchor;
+        folder_is_plain_ = before == none && is_plain(piece) && is_even(piece.trs.scale);
+        if (folder_is_plain_) folder_ = Folder<T>(piece.trs);
     }
 
     SLOTH_DETAIL_NOINLINE Route<T> trace(Following<Node> in, View node) {
@@ -80,10 +80,11 @@ private:
             row_.push_back(shared_[at].piece);
         std::reverse(row_.begin(), row_.end());
         extend_row(node);
-        if (row_.size() == 1 && is_plain(row_[0])) return {way.anchor, PackedTrs<T>::of(row_[0].trs)};
+        const auto trs = QuadTrs<T>::load(PackedTrs<T>::of(row_.back().trs));
+        if (row_.size() == 1 && is_plain(row_[0])) return {way.anchor, trs};
         // With the world for an anchor the two modes are the same.
         if (row_[0].mode == Inherit::none) row_[0].mode = Inherit::all;
-        return {way.anchor, {}, row_};
+        return {way.anchor, trs, row_};
     }
 
     Way way_to(Following<Node> in, View node) {
@@ -149,6 +150,12 @@ private:
     std::vector<Shared> shared_;
     std::vector<View> climbed_;
     std::vector<Piece<T>> row_;
+
+    // The untracked parent last met, whose ordinary children may need no pieces.
+    View folder_node_;
+    std::uint32_t folder_anchor_ = no_slot;
+    bool folder_is_plain_ = false;
+    Folder<T> folder_;
 };
 
 }  // namespace sloth::detail
