@@ -2,6 +2,7 @@
 // Prints: drawn at x = 0.0 0.0 0.5 1.0 1.5 50.0 50.0 50.0 50.5
 
 #include <cstdio>
+#include <vector>
 
 #include <sloth/motion.hpp>
 
@@ -17,7 +18,8 @@ int main() {
     const std::uint32_t slot = tracker.track(crate);
     history.capture(tracker, 0);
 
-    sloth::Trs<float> body;  // The physics engine's own state, in world space.
+    std::vector<glm::mat4> drawn(tracker.slot_count());  // The renderer's buffer.
+    sloth::Trs<float> body;                              // The physics engine's own state, in world space.
     constexpr float tick = 1.0F / 32, frame_time = 1.0F / 64, speed = 32;
     float waiting = 0;
 
@@ -32,7 +34,11 @@ int main() {
             crate.set_world_pose(body.position, body.rotation);
             history.capture(tracker, 0);
         }
-        std::printf(" %.1f", history.motion(slot).interpolate(waiting / tick)[3].x);
+        // First what is new or has stopped, then what is under way.
+        history.drain(0, [&](std::uint32_t changed, const auto& motion) { drawn[changed] = motion.current; });
+        history.interpolate_moving(
+            waiting / tick, [&](std::uint32_t moving, const glm::mat4& matrix) { drawn[moving] = matrix; });
+        std::printf(" %.1f", drawn[slot][3].x);
     }
     std::printf("\n");
 }
