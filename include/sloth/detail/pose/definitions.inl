@@ -44,7 +44,7 @@ inline Status Pose<T>::set_local(std::size_t joint, const Trs<T>& trs) noexcept 
     quat rotation = trs.rotation;
     if (const Status status = detail::normalise(rotation); status != Status::ok) return status;
     SLOTH_ASSERT(detail::has_finite_parts(trs), "Pose::set_local: the position or scale is not finite");
-    joints_.set(joint, {trs.position, rotation, trs.scale});
+    joints_.set(joint, trs.position, rotation, trs.scale);
     return Status::ok;
 }
 

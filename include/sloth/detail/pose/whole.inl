@@ -41,9 +41,9 @@ private:
 
         /// `a`, `b` and `c` are the rotation's parts for this axis, the next and the last.
         SLOTH_DETAIL_INLINE Column(V a, V b, V c, V w, V scale) noexcept
-            : own((V::splat(1) - ((b + b) * b).plus(c + c, c)) * scale),
-              next(((w + w) * c).plus(a + a, b) * scale),
-              last(((w + w) * b).minus(c + c, a) * (V::splat(0) - scale)) {}
+            : own(V::splat(1).minus(b + b, b).minus(c + c, c) * scale),
+              next(((a + a) * b).plus(c + c, w) * scale),
+              last(((c + c) * a).minus(b + b, w) * scale) {}
     };
 
     SLOTH_DETAIL_INLINE static V quads(const JointStep* step, const Trs<T>* locals,
