@@ -62,7 +62,8 @@ case_windows_avx2() {
     "${clang[@]}" "${strict[@]}" "${flags[@]}" -c kernels.cpp -o clang.o
     "$mingw" "${strict[@]}" "${flags[@]}" -Wa,-mbig-obj -mavx2 -mfma -c kernels.cpp -o gcc.o
     for object in clang gcc; do
-        "$mingw" -static "$object.o" main.o allocations.o -o "$object.exe"
+        # clang emits type_info::operator==, which the static libstdc++ also has.
+        "$mingw" -static -Wl,--allow-multiple-definition "$object.o" main.o allocations.o -o "$object.exe"
         timeout 600 wine "$object.exe" | tee output
         grep -E 'test cases: +[1-9]' output
     done
