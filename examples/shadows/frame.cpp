@@ -49,14 +49,13 @@ void animate(Scene& scene, std::size_t i, app::Stats& stats) {
     stats.lap(Phase::transforms);
 }
 
-// Each frame in flight has its own buffers, and so its own channel. What stands still costs nothing.
+// 5. Upload what changed. Each frame in flight has its own buffers, and so its own channel.
 std::size_t upload_changes(Scene& scene, const Buffers& buffers) {
     Crowd& crowd = scene.crowd;
     std::size_t count = 0;
     const auto put = [&](const Node& node, const glm::mat4& matrix) {
-        // The passes need a copy for winding and distance, as mapped memory is slow to read.
         const std::uint32_t slot = scene.stage.tracker.slot_of(node);
-        scene.stage.crowd_worlds[slot] = matrix;
+        scene.stage.note(slot, matrix);
         buffers.worlds[slot] = matrix;
         ++count;
     };
@@ -87,26 +86,31 @@ std::size_t upload_changes(Scene& scene, const Buffers& buffers) {
 }  // namespace
 
 void run_frame(Scene& scene, Renderer& renderer, float seconds, app::Stats& stats) {
+    // Waiting comes first, so that the poses are still in the cache when they are uploaded.
     stats.skip();
-    scene.advance(seconds);
-    stats.lap(Phase::transforms);
-    for (std::size_t i = 0; scene.crowd.is_posing() && i < scene.crowd.characters.size(); ++i)
-        animate(scene, i, stats);
-
-    // 5. Upload what changed, once the GPU has finished with this frame's buffers.
     const std::optional<Buffers> buffers = renderer.acquire();
     stats.lap(Phase::waiting);
     if (!buffers) return;
+
+    scene.advance(seconds);
+    stats.lap(Phase::transforms);
+    if (scene.crowd.is_posing()) {
+        for (std::size_t i = 0; i < scene.crowd.characters.size(); ++i) animate(scene, i, stats);
+    }
     stats.uploads += upload_changes(scene, *buffers);
-    ++stats.frames;
+    renderer.upload_view();
     stats.lap(Phase::upload);
 
-    // 6 and 7. Draw the depth that the sun sees, and then the picture.
-    renderer.record_shadow_pass();
-    renderer.record_colour_pass();
+    // 6 and 7. Draw the depth that the sun sees, and then the picture. The draws name slots and hold no
+    // matrix, so most frames submit the commands that they already have.
+    if (renderer.commands_are_stale()) {
+        renderer.record_shadow_pass();
+        renderer.record_colour_pass();
+    }
     stats.lap(Phase::commands);
     renderer.submit();
     stats.lap(Phase::waiting);
+    ++stats.frames;
 }
 
 }  // namespace shadows

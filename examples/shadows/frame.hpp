@@ -21,6 +21,8 @@ struct Renderer {
 
     /// Waits only when all frames in flight are busy. Empty if this frame must be skipped.
     virtual std::optional<Buffers> acquire() = 0;
+    virtual void upload_view() {}
+    virtual bool commands_are_stale() { return false; }
     virtual void record_shadow_pass() {}
     virtual void record_colour_pass() {}
     virtual void submit() {}

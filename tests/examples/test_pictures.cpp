@@ -141,6 +141,16 @@ TEST_CASE("mirroring keeps the front face, and only a double-sided mesh has a ba
     CHECK(middle_of(rigid) == front);
 }
 
+TEST_CASE("a mesh that its clip mirrors after many frames keeps its front face") {
+    Sample sample;
+    sample.root["nodes"][0] = {{"mesh", 0}};
+    sample.root["animations"][0]["channels"][0]["target"] = {{"node", 0}, {"path", "scale"}};
+    sample.set<float>(Sample::lifts, "VEC3", {1, 1, 1, -1, 1, 1});
+    const rig::Model model = rig::parse_model(sample.glb(), "");
+    CHECK(is_red(Picture(model, small_picture(), 5).at({0.1f, 0.4f, 0})));
+    CHECK(is_red(Picture(model, small_picture(), 12).at({-0.3f, 0.4f, 0})));
+}
+
 TEST_CASE("a fine chequer, a material colour and a vertex colour of half the light look alike") {
     Sample textured, factored, painted;
     textured.use_image({{"bufferView", textured.add_view(chequer_png(1024))}});

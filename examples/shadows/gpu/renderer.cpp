@@ -62,23 +62,34 @@ public:
         return Buffers{screen_.index(), frame.worlds.as<glm::mat4>(), frame.palettes.as<glm::mat3x4>()};
     }
 
-    void record_shadow_pass() override {
-        const FrameData& frame = frames_[screen_.index()];
+    void upload_view() override {
         const vk::Extent2D size = screen_.picture().extent;
-        frame.view.as<View>()[0] = {.camera = scene_.camera.view_projection({size.width, size.height}),
-                                    .light = scene_.light_matrix(),
-                                    .eye = scene_.camera.position(),
-                                    .haze_start = scene_.camera.distance() + scene_.park.radius,
-                                    .to_sun = scene_.to_sun,
-                                    .palettes_in_world = scene_.crowd.mode() != Mode::packed,
-                                    .sky = sky_colour};
-        screen_.commands().begin({.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
-        assets_.bind(screen_.commands(), frame.set);
+        frames_[screen_.index()].view.as<View>()[0] = {
+            .camera = scene_.camera.view_projection({size.width, size.height}),
+            .light = scene_.light_matrix(),
+            .eye = scene_.camera.position(),
+            .haze_start = scene_.camera.distance() + scene_.park.radius,
+            .to_sun = scene_.to_sun,
+            .palettes_in_world = scene_.crowd.mode() != Mode::packed,
+            .sky = sky_colour};
+    }
+
+    // What is see-through is sorted anew in every frame.
+    bool commands_are_stale() override {
+        const DrawState now{screen_.picture().extent, scene_.shadows, scene_.stage.flips};
+        if (std::exchange(drawn_, now) != now || sorts_) fresh_frames_ = 0;
+        return fresh_frames_++ < frames_in_flight;
+    }
+
+    void record_shadow_pass() override {
+        screen_.commands().begin({});
+        assets_.bind(screen_.commands(), frames_[screen_.index()].set);
         shadow_pass_.record(screen_.commands(), assets_, scene_);
     }
 
     void record_colour_pass() override {
         colour_pass_.record(screen_.commands(), assets_, scene_, screen_.picture());
+        screen_.commands().end();
     }
 
     void submit() override { screen_.submit(); }
@@ -87,6 +98,8 @@ public:
     std::string device_name() const override { return device_.physical.getProperties().deviceName.data(); }
 
 private:
+    using DrawState = std::tuple<vk::Extent2D, bool, std::uint64_t>;
+
     const Scene& scene_;
     gpu::Device device_;
     gpu::Screen screen_;
@@ -94,6 +107,9 @@ private:
     ShadowPass shadow_pass_;
     ColourPass colour_pass_;
     std::vector<FrameData> frames_;
+    const bool sorts_ = !scene_.stage.see_through(glm::vec3(0)).empty();
+    DrawState drawn_;
+    std::uint64_t fresh_frames_ = 0;
 };
 
 }  // namespace

@@ -63,20 +63,22 @@ float Crowd::time_of(const Playing& clip, std::size_t character) const {
 
 std::optional<Lure> Crowd::notice(std::size_t character, const Trs& place, const Park& park) const {
     if (!model_.limbs || stance_.attention == 0) return std::nullopt;
-    constexpr float sight = 3.5f, behind = -0.5f;
-    const glm::vec3 shoulder = rest_matrices_[model_.limbs->arm][3];
+    constexpr float sight = 2.5f, behind = -0.5f;
     // They fly further apart than a character sees, so the weights fall to zero between one and the next.
+    const std::span<const glm::mat4> worlds = park.world.world_matrices();
     for (const sloth::NodeId body :
          park.flocks[static_cast<std::size_t>(characters[character].path)].bodies) {
-        const glm::vec3 butterfly = park.world[body].world_position();
-        const glm::vec3 at = glm::conjugate(place.rotation) * (butterfly - place.position) / scale_;
-        const float distance = glm::distance(at, shoulder);
-        if (distance >= sight || at.z <= behind) continue;
+        const glm::vec3 offset = glm::vec3(worlds[body.slot()][3]) - place.position;
+        const float distance = glm::length(glm::vec2(offset.x, offset.z));
+        if (distance >= sight) continue;
+        const glm::vec3 at = glm::conjugate(place.rotation) * offset / scale_;
+        if (at.z <= behind) continue;
         const float look = stance_.attention * glm::smoothstep(behind, 0.f, at.z) *
-                           (1 - glm::smoothstep(sight - 1, sight, distance));
+                           (1 - glm::smoothstep(sight - 0.7f, sight, distance));
         const float reach =
-            look * glm::smoothstep(0.f, 0.3f, at.x) * (1 - glm::smoothstep(1.2f, 2.f, distance));
+            look * glm::smoothstep(0.1f, 0.5f, at.x) * (1 - glm::smoothstep(1.2f, 1.8f, distance));
         // The claws go on past the wrist.
+        const glm::vec3 shoulder = rest_matrices_[model_.limbs->arm][3];
         const glm::vec3 grasp = glm::mix(shoulder, at, 0.7f), elbow = shoulder + glm::vec3(0.3f, -1, -0.5f);
         return Lure{*model_.limbs, at, grasp, elbow, look, reach};
     }

@@ -84,7 +84,7 @@ void Crowd::add_batches(Stage& stage) {
             batch.centre = (box.min + box.max) / 2.f;
             if (part.skinned) {
                 const glm::mat4 skin = rig::vertex_matrix(model_, part, vertices.front(), rest_matrices_);
-                batch.mirrored_skin = glm::determinant(glm::dmat3(skin)) < 0;
+                batch.mirrored_skin = Stage::mirrors(skin);
                 batch.centre = skin * glm::vec4(batch.centre, 1);
             }
             stage.add(batch, instances);

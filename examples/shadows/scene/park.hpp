@@ -68,7 +68,6 @@ public:
                 world[flock.wings[i]].set_local_rotation(glm::angleAxis(roll, glm::vec3(0, 0, 1)));
             }
         }
-        world.resolve();
     }
 
     sloth::Hierarchy<float> world{frames_in_flight};

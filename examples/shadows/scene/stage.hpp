@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include <sloth/change_tracker.hpp>
@@ -39,7 +40,8 @@ struct Batch {
 /// All that there is to draw. It is filled once; after that only the matrices change.
 struct Stage {
     sloth::ChangeTracker<Node> tracker{frames_in_flight};  ///< Of the characters' roots and rigid parts.
-    std::vector<glm::mat4> crowd_worlds;                   ///< By its slots, as last uploaded.
+    std::vector<glm::mat4> crowd_worlds;  ///< By its slots: a copy, as mapped memory is slow to read.
+    std::uint64_t flips = 0;              ///< How often one of them has changed its winding.
     std::vector<Instance> instances;
     std::vector<Batch> batches;
 
@@ -54,10 +56,15 @@ struct Stage {
         }
     }
 
+    static bool mirrors(const glm::mat4& matrix) { return glm::determinant(glm::dmat3(matrix)) < 0; }
+
+    void note(std::uint32_t slot, const glm::mat4& world) {
+        flips += mirrors(std::exchange(crowd_worlds[slot], world)) != mirrors(world);
+    }
+
     /// Whether the triangles of one of the batch's instances wind the other way.
     bool is_mirrored(const Batch& batch, std::uint32_t instance) const {
-        return batch.on_joint ? glm::determinant(glm::dmat3(crowd_worlds[instances[instance].slot])) < 0
-                              : batch.mirrored_skin;
+        return batch.on_joint ? mirrors(crowd_worlds[instances[instance].slot]) : batch.mirrored_skin;
     }
 
     /// Each blended instance, furthest from `eye` first, as (-distance, batch, instance).

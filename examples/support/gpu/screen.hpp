@@ -23,7 +23,7 @@ public:
           size_(size),
           swapchain_(window ? std::make_unique<Swapchain>(device) : nullptr) {
         while (frames_.size() < frames_in_flight) {
-            frames_.push_back({device.commands(), device.handle.createSemaphore({}),
+            frames_.push_back({device.commands(), device.commands(), device.handle.createSemaphore({}),
                                device.handle.createFence({.flags = vk::FenceCreateFlagBits::eSignaled})});
         }
     }
@@ -48,19 +48,19 @@ public:
     const Commands& commands() const { return frames_[index_].commands; }
     const Image& picture() const { return picture_; }  ///< The commands leave it in `use::copy_from`.
 
-    /// Ends the commands and submits them.
     void submit() {
         const Frame& frame = frames_[index_];
         const vk::PipelineStageFlags first_write = vk::PipelineStageFlagBits::eTransfer;
         const vk::Semaphore filled = window_ ? swapchain_->filled() : vk::Semaphore();
+        const std::array both{*frame.commands, *frame.to_window};
         auto info = vk::SubmitInfo().setCommandBuffers(*frame.commands);
         if (window_) {
-            swapchain_->fill(frame.commands, picture_);
+            swapchain_->record_fill(frame.to_window, picture_);
+            info.setCommandBuffers(both);
             info.setWaitSemaphores(*frame.acquired)
                 .setWaitDstStageMask(first_write)
                 .setSignalSemaphores(filled);
         }
-        frame.commands.end();
         device_.handle.resetFences(*frame.done);
         device_.queue.submit(info, *frame.done);
         if (window_) swapchain_->present();
@@ -89,7 +89,7 @@ public:
 
 private:
     struct Frame {
-        Commands commands;
+        Commands commands, to_window;
         vk::raii::Semaphore acquired;
         vk::raii::Fence done;
     };

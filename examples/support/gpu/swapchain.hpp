@@ -34,11 +34,13 @@ public:
     }
 
     /// Fills the acquired image from `picture`, which has its size and is in `use::copy_from`.
-    void fill(const Commands& commands, const Image& picture) const {
+    void record_fill(const Commands& commands, const Image& picture) const {
         const vk::Image image(handle_.getImages()[index_]);
+        commands.begin({});
         transition(commands, image, use::copy_to.discarded(), use::copy_to);
         blit(commands, picture, 0, image, 0);
         transition(commands, image, use::copy_to, use::present);
+        commands.end();
     }
 
     /// What the acquired image's commands must signal. Each image has its own, because only acquiring an
