@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <iomanip>
@@ -129,7 +130,6 @@ void run(const Options& options) {
 
     for (const std::string& warning : options.warnings) complain("warning: " + warning);
     if (!clip && options.time) complain("warning: --time is ignored by a character with no clip playing");
-    if (!clip && options.speed) complain("warning: --speed is ignored by a character with no clip playing");
     for (const std::string& warning : model.warnings) complain("warning: " + options.model + ": " + warning);
 
     if (!options.dump_pose.empty()) {

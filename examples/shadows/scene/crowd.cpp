@@ -32,7 +32,7 @@ void Crowd::start_clip() {
     const Stance stance{
         .fit = {turn * glm::vec3(centre.x, floor, centre.z) * -scale_, turn, glm::vec3(scale_)},
         .size = bounds.size() * scale_,
-        .speed = runs && path_count_ > 0 ? speed_.value_or(glm::length(velocity) * scale_) : 0,
+        .speed = path_count_ > 0 ? speed_.value_or(runs ? glm::length(velocity) * scale_ : 0) : 0,
         .attention = runs && model_.limbs ? 1.f : 0.f};
     playing.push_back({std::move(sampler), stance, std::vector<std::size_t>(characters.size()), model_.rest});
 }
