@@ -24,12 +24,13 @@ void animate(Scene& scene, std::size_t i, app::Stats& stats) {
     for (const Playing& clip : std::span(crowd.playing).subspan(1))
         sloth::cross_fade(blended, sloth::Layer<float>{clip.locals, clip.weight}, blended);
     std::span<const Trs> locals = blended;
+    const std::optional<Lure> lure = crowd.notice(i, place, scene.park);
     stats.lap(Phase::sampling);
 
     // 3. Solve: look at a butterfly, and reach for it. An engine would solve on the character's own pose; a
     // spare one gives all three modes the same result.
-    if (const std::optional<Lure> lure = crowd.notice(i, place, scene.park)) {
-        const auto& limbs = lure->limbs;
+    if (lure) {
+        const rig::Limbs& limbs = lure->limbs;
         sloth::Pose<float>& pose = crowd.spare_pose;
         pose.set_locals(locals);
         sloth::aim(pose, limbs.head,
@@ -40,8 +41,8 @@ void animate(Scene& scene, std::size_t i, app::Stats& stats) {
                 {.target = lure->grasp, .pole = lure->elbow, .hinge = limbs.elbow, .weight = lure->reach});
         }
         locals = pose.locals();
+        stats.lap(Phase::solving);
     }
-    stats.lap(Phase::solving);
 
     // 4. Write the result to the character's joints: eager nodes, lazy nodes or a packed pose.
     if (crowd.is_moving()) character.set_place(place);

@@ -175,8 +175,8 @@ TEST_CASE("a message from the validation layer fails the run") {
 TEST_CASE("--compare prints each mode, and a frozen clip uploads nothing") {
     const Run run({"--compare", "--validate", "--frames", "5", "--count", "2", "--size", "32x32"});
     run.check_prints("eager       lazy     packed");
-    // Two characters of 52 joints, a root and a lantern, and a flock of 13 nodes.
-    run.check_prints("matrices uploaded           121        121        121");
+    // Two characters of 52 joints, a root and a lantern, and a flock of 7 nodes.
+    run.check_prints("matrices uploaded           115        115        115");
     run.check_prints("The CPU's whole frame, against eager");
     run.check_prints("sets the frame rate");
     Run({"--headless", "--frames", "5", "--count", "2", "--size", "32x32", "--time", "0.2"})

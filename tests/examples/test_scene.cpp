@@ -61,8 +61,8 @@ TEST_CASE("what stands still is not uploaded, among however many props") {
         CHECK(mirror.worlds().size() > options.props);
         for (std::size_t frame = 0; frame < shadows::frames_in_flight; ++frame)
             CHECK(mirror.step(0.1f) == mirror.worlds().size() + mirror.palettes().size());
-        // Five roots and lanterns, and a hub with four butterflies of three nodes each.
-        CHECK(mirror.step(0.1f) == mirror.palettes().size() + 10 + 13);
+        // Five roots and lanterns, and a hub with two butterflies of three nodes each.
+        CHECK(mirror.step(0.1f) == mirror.palettes().size() + 10 + 7);
         mirror.scene.paused = true;
         for (std::size_t frame = 1; frame < shadows::frames_in_flight; ++frame) CHECK(mirror.step(0.1f) > 0);
         CHECK(mirror.step(0.1f) == 0);

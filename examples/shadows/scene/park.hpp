@@ -98,8 +98,10 @@ private:
             Flock& flock = flocks.emplace_back();
             flock.hub = world.create(ground_);
             flock.turn_rate = (path_count == 0 ? 0.6f : -0.3f * paths::direction(path)) / circle;
-            for (int i = 0; i < (path_count == 0 ? 1 : 4) && make_room(); ++i) {
-                const float angle = 0.9f + tau * (static_cast<float>(i) / 4 + scatter(flocks.size() - 1));
+            const int count = path_count == 0 ? 1 : std::min(path + 2, 4);
+            for (int i = 0; i < count && make_room(); ++i) {
+                const float angle = 0.9f + tau * (static_cast<float>(i) / static_cast<float>(count) +
+                                                  scatter(flocks.size() - 1));
                 const Trs local{yaw(angle) * glm::vec3(0, 1.45f, circle),
                                 yaw(angle + glm::sign(flock.turn_rate) * tau / 4)};
                 const sloth::NodeId body = flock.bodies.emplace_back(add_node(flock.hub, local));
