@@ -123,3 +123,37 @@ TEST_CASE_FIXTURE(Captured, "a history refuses unknown channels") {
     CHECK(history.capture(tracker, 1) == Status::bad_index);
     CHECK(history.drain(2, [](std::uint32_t, const Motion&) {}) == Status::bad_index);
 }
+
+TEST_CASE("until it has interpolated, a history allocates only when its tracker has grown") {
+    constexpr std::size_t count = 100;
+    std::vector<Node> nodes(count), folders(count);
+    sloth::ChangeTracker<Node> tracker;
+    sloth::MotionHistory<Node> history;
+    Node root;
+    tracker.track(root);
+    for (Node& node : nodes) tracker.track(node);
+    history.capture(tracker, 0);
+
+    // More untracked, stretched ancestors than there is spare room for.
+    for (std::size_t i = 0; i < count; ++i) {
+        root.add_child(folders[i]);
+        folders[i].add_child(nodes[i]);
+        folders[i].set_local_scale({2, 1, 1});
+        nodes[i].set_local_trs({{1, 0, 0}, roll(30)});
+    }
+    const auto step = [&](float degrees) {
+        root.set_local_rotation(yaw(degrees));
+        return work_of([&] { history.capture(tracker, 0); }).allocations;
+    };
+    const auto halfway = [&](const Node& node) {
+        return glm::vec3(history.interpolate(tracker, node, 0.5F)[3]);
+    };
+    CHECK(step(-60) + step(0) + step(60) == 0);
+    CHECK(gap(glm::vec3(history.motion(count).current[3]), {1, 0, -1.732051}) < 1e-5);
+    CHECK(gap(halfway(nodes.front()), {1.732051, 0, -1}) < 1e-5);
+    CHECK(gap(halfway(nodes.back()), {1.5, 0, -0.866025}) < 1e-5);
+
+    step(0);
+    step(60);
+    CHECK(gap(halfway(nodes.back()), {1.732051, 0, -1}) < 1e-5);
+}

@@ -13,6 +13,14 @@ public:
     std::size_t size() const noexcept { return entries_.size(); }
     void clear() noexcept { entries_.clear(); }
 
+    /// Whether the next insertion allocates.
+    bool is_full() const noexcept { return 2 * size() >= cells_.size() || size() == entries_.capacity(); }
+
+    void reserve(std::size_t count) {
+        entries_.reserve(count);
+        while (2 * count > cells_.size()) grow();
+    }
+
     /// Null if it is not there.
     const Value* find(const void* key) const noexcept {
         if (entries_.empty()) return nullptr;

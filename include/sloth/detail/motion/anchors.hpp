@@ -26,6 +26,14 @@ public:
         return false;
     }
 
+    /// The next `hang` counts as a change, wherever it is.
+    void unhang(std::uint32_t slot) noexcept {
+        const Slot old = std::exchange(slots_[slot], {nowhere, slots_[slot].first});
+        if (old.anchor >= nowhere) return;
+        (old.previous == no_slot ? slots_[old.anchor].first : slots_[old.previous].next) = old.next;
+        if (old.next != no_slot) slots_[old.next].previous = old.previous;
+    }
+
     /// The slot's past no longer counts. It and its dependants hang nowhere, and `lost(slot)` hears of those.
     template <class Lost>
     void cut(std::uint32_t slot, Lost&& lost) noexcept {
@@ -42,13 +50,6 @@ private:
     struct Slot {
         std::uint32_t anchor = nowhere, first = no_slot, next = no_slot, previous = no_slot;
     };
-
-    void unhang(std::uint32_t slot) noexcept {
-        const Slot old = std::exchange(slots_[slot], {nowhere, slots_[slot].first});
-        if (old.anchor >= nowhere) return;
-        (old.previous == no_slot ? slots_[old.anchor].first : slots_[old.previous].next) = old.next;
-        if (old.next != no_slot) slots_[old.next].previous = old.previous;
-    }
 
     std::vector<Slot> slots_;
 };

@@ -47,6 +47,27 @@ public:
         links_.resize(count);
     }
 
+    /// Room for the captures that may not allocate: a few more slots can then take up pieces.
+    void reserve_spares() {
+        rows_.reserve(std::bit_ceil(links_.size()));
+        spares_.resize(16);
+        for (Rows& rows : spares_) rows.reserve(16);
+    }
+
+    /// Whether the slot can now record a route of so many pieces.
+    SLOTH_DETAIL_NOINLINE bool make_room(std::uint32_t slot, std::size_t pieces, bool may_allocate) {
+        if (!may_allocate && rows_.capacity() < links_.size()) return false;
+        rows_.resize(links_.size());
+        Rows& rows = rows_[slot];
+        if (may_allocate) rows.reserve(pieces);
+        if (rows.has_room(pieces)) return true;
+        if (spares_.empty() || !spares_.back().has_room((std::max)(pieces, rows.to.size()))) return false;
+        spares_.back().to.assign(rows.to.begin(), rows.to.end());
+        rows = std::move(spares_.back());
+        spares_.pop_back();
+        return true;
+    }
+
     const Link<T>& operator[](std::uint32_t slot) const noexcept { return links_[slot]; }
     const Link<T>* data() const noexcept { return links_.data(); }
 
@@ -82,7 +103,7 @@ public:
 
     void release(std::uint32_t slot) noexcept { links_[slot].passage = Passage::unseen; }
 
-    /// The slot stands still on this route. If that throws, nothing has changed.
+    /// The slot stands still on this route, for whose pieces there is room.
     SLOTH_DETAIL_INLINE void record(std::uint32_t slot, const Route<T>& route, Signs world) {
         Link<T>& link = links_[slot];
         if (link.to_has_pieces || !route.pieces.empty()) [[unlikely]]
@@ -126,13 +147,18 @@ public:
 private:
     struct Rows {
         std::vector<Piece<T>> from, to;
+
+        bool has_room(std::size_t pieces) const noexcept {
+            return from.capacity() >= pieces && to.capacity() >= pieces;
+        }
+        void reserve(std::size_t pieces) {
+            from.reserve(pieces);
+            to.reserve(pieces);
+        }
     };
 
     SLOTH_DETAIL_NOINLINE void record_pieces(std::uint32_t slot, std::span<const Piece<T>> pieces) {
-        rows_.resize(links_.size());
         Rows& rows = rows_[slot];
-        rows.from.reserve(pieces.size());
-        rows.to.reserve(pieces.size());
         rows.from.swap(rows.to);
         rows.to.assign(pieces.begin(), pieces.end());
     }
@@ -156,6 +182,7 @@ private:
 
     std::vector<Link<T>> links_;
     std::vector<Rows> rows_;  ///< Empty until a slot has pieces.
+    std::vector<Rows> spares_;
     std::vector<std::uint32_t> moving_;
     bool has_doubts_ = false;
 };

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "address_map.hpp"
@@ -28,12 +29,28 @@ class Tracer {
     using View = typename Following<Node>::View;
 
 public:
-    /// Nodes may have changed since the last call.
-    void forget() noexcept {
+    /// Room for the captures that may not allocate.
+    void reserve() {
+        constexpr std::size_t count = 64;
+        ways_.reserve(count);
+        shared_.reserve(count);
+        climbed_.reserve(count);
+        row_.reserve(count);
+    }
+
+    /// Starts a capture: nodes may have changed since the last.
+    void begin(bool may_allocate) noexcept {
         ways_.clear();
         shared_.clear();
         folder_node_ = {};
+        may_allocate_ = may_allocate;
+        is_starved_ = !may_allocate && (shared_.capacity() == 0 || row_.capacity() == 0);
     }
+
+    bool may_allocate() const noexcept { return may_allocate_; }
+
+    /// It has run out of room. The last route means nothing, and no other may be asked for in this capture.
+    bool is_starved() const noexcept { return is_starved_; }
 
     /// For a node that is unusual or has an untracked parent. The pieces are valid until the next call.
     SLOTH_DETAIL_INLINE Route<T> route_of(Following<Node> in, View node) {
@@ -56,6 +73,12 @@ private:
         std::size_t before;
     };
 
+    template <class Item>
+    void append(std::vector<Item>& list, const std::type_identity_t<Item>& item) {
+        is_starved_ |= !may_allocate_ && list.size() == list.capacity();
+        if (may_allocate_ || list.size() < list.capacity()) list.push_back(item);
+    }
+
     static View carrier_of(View node) noexcept {
         return node.inherit() == Inherit::none ? View{} : node.parent();
     }
@@ -66,6 +89,8 @@ private:
 
     SLOTH_DETAIL_NOINLINE void open_folder(Following<Node> in, View node) {
         const Way way = way_to(in, node);
+        folder_is_plain_ = false;
+        if (is_starved_) return;
         const auto& [piece, before] = shared_[way.last];
         folder_node_ = node;
         folder_anchor_ = way.anchor;
@@ -76,8 +101,7 @@ private:
     SLOTH_DETAIL_NOINLINE Route<T> trace(Following<Node> in, View node) {
         const Way way = way_to(in, carrier_of(node));
         row_.clear();
-        for (std::size_t at = way.last; at != none; at = shared_[at].before)
-            row_.push_back(shared_[at].piece);
+        for (std::size_t at = way.last; at != none; at = shared_[at].before) append(row_, shared_[at].piece);
         std::reverse(row_.begin(), row_.end());
         extend_row(node);
         const auto trs = QuadTrs<T>::load(PackedTrs<T>::of(row_.back().trs));
@@ -101,23 +125,24 @@ private:
                                           View node) requires(!Following<Node>::tracks_all) {
         climbed_.clear();
         for (; node && in.slot_of(node) == no_slot && !ways_.find(node.core); node = carrier_of(node))
-            climbed_.push_back(node);
+            append(climbed_, node);
         Way way = way_to(in, node);
         for (; !climbed_.empty(); climbed_.pop_back()) {
             row_.clear();
             if (way.last != none) {
-                row_.push_back(shared_[way.last].piece);
+                append(row_, shared_[way.last].piece);
                 way.last = shared_[way.last].before;
             }
             extend_row(climbed_.back());
             for (const Piece<T>& piece : row_) {
-                shared_.push_back({piece, way.last});
+                append(shared_, {piece, way.last});
                 way.last = shared_.size() - 1;
             }
-            ways_.insert(climbed_.back().core, way);
+            is_starved_ |= !may_allocate_ && ways_.is_full();
+            if (!is_starved_) ways_.insert(climbed_.back().core, way);
         }
         // A later capture may climb at one go what this one climbed in parts.
-        climbed_.reserve(std::bit_ceil(ways_.size()));
+        if (may_allocate_) climbed_.reserve(std::bit_ceil(ways_.size()));
         return way;
     }
 
@@ -133,14 +158,14 @@ private:
         if (!row_.empty() && can_fold(row_.back(), piece))
             fold(row_.back(), piece);
         else
-            row_.push_back(piece);
+            append(row_, piece);
     }
 
     void add_joints(const Bridge<T>& bridge) {
         const auto first = static_cast<std::ptrdiff_t>(row_.size());
         for (std::size_t at = bridge.last_stage(); at != Stage<T>::none;) {
             const Stage<T> stage = bridge.stage(at);
-            row_.push_back({.trs = stage.local, .joint = stage.id});
+            append(row_, {.trs = stage.local, .joint = stage.id});
             at = stage.before;
         }
         std::reverse(row_.begin() + first, row_.end());
@@ -150,6 +175,7 @@ private:
     std::vector<Shared> shared_;
     std::vector<View> climbed_;
     std::vector<Piece<T>> row_;
+    bool may_allocate_ = true, is_starved_ = false;
 
     // The untracked parent last met, whose ordinary children may need no pieces.
     View folder_node_;
