@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <sloth/detail/simd/baseline.hpp>
-#include <sloth/detail/tree_links.hpp>
+#include <sloth/detail/tree/links.hpp>
 
 #include "tree_job.hpp"
 

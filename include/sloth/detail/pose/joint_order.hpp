@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "../tree_links.hpp"
+#include "../tree/links.hpp"
 #include "kernels.hpp"
 
 namespace sloth::detail {
