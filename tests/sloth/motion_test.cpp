@@ -119,7 +119,17 @@ TEST_CASE_FIXTURE(Captured, "a reused slot inherits no motion, and a released on
     }
 }
 
+TEST_CASE_FIXTURE(Captured, "mark_all has one channel report every slot in use again") {
+    child.reset();
+    history.capture(tracker, 0);
+    CHECK(uploads(0) + uploads(1) == 2);
+    CHECK(history.mark_all(1) == Status::ok);
+    CHECK(uploads(0) == 0);
+    CHECK(uploads(1) == 1);
+}
+
 TEST_CASE_FIXTURE(Captured, "a history refuses unknown channels") {
+    CHECK(history.mark_all(2) == Status::bad_index);
     CHECK(history.capture(tracker, 1) == Status::bad_index);
     CHECK(history.drain(2, [](std::uint32_t, const Motion&) {}) == Status::bad_index);
 }
