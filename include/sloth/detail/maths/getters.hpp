@@ -29,7 +29,7 @@ Vec3Of<V> world_scale(V node) noexcept {
     const FrameOf<V> world = node.frame();
     Vec3Of<V> scale = node.local().scale();
     if (!above(node).has_axes()) return scale;
-    for (int i = 0; i < 3; ++i) {
+    for (glm::length_t i = 0; i < 3; ++i) {
         // Not a `Basis`, to which a denormal axis has no length and an infinite one has NaN.
         const Vec3Of<V> axis(world.matrix[i]);
         scale[i] = (std::isinf(largest(axis)) ? largest(axis) : glm::dot(axis, unit(axis))) *
