@@ -4,6 +4,12 @@ if(NOT doctest_FOUND)
   return()
 endif()
 
+# clang 22 calls __COUNTER__ an extension. doctest 2.5 then names cases by line, which clashes in a unity build.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  target_compile_definitions(doctest::doctest INTERFACE DOCTEST_COUNTER=__COUNTER__)
+  target_compile_options(doctest::doctest INTERFACE -Wno-c2y-extensions)
+endif()
+
 if(SLOTH_BUILD_EXAMPLES)
   add_subdirectory(examples)
   include(snippets.cmake)
