@@ -5,7 +5,8 @@ cross_libraries=(-Dglm_DIR="$here/glm/headers" -DGLM_HEADERS="$cache/libraries/i
 
 case_aarch64() {
     tools oldest_glm libraries
-    suite aarch64-linux-gnu-g++ "" '^library(.threads)?$' -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+    # Unoptimised, the tests take minutes under the emulator.
+    suite aarch64-linux-gnu-g++ -Og '^library(.threads)?$' -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
         -DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64 \
         -Dglm_DIR="$cache/oldest_glm/lib/cmake/glm"
     backends neon qemu-aarch64 aarch64-linux-gnu-g++ -static
