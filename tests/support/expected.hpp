@@ -59,8 +59,11 @@ struct Expected {
         dmat3 m = linear();
         for (int i = 0; i < 3; ++i) m[i] *= signs[i];
         m[f] = glm::normalize(m[f]);
-        m[u] = glm::normalize(m[u] - m[f] * glm::dot(m[u], m[f]));
-        m[r] = glm::normalize(m[r] - m[f] * glm::dot(m[r], m[f]) - m[u] * glm::dot(m[r], m[u]));
+        // Twice, since one pass loses the square of the condition number, and double has no digits to spare.
+        for (int pass = 0; pass < 2; ++pass) {
+            m[u] = glm::normalize(m[u] - m[f] * glm::dot(m[u], m[f]));
+            m[r] = glm::normalize(m[r] - m[f] * glm::dot(m[r], m[f]) - m[u] * glm::dot(m[r], m[u]));
+        }
         return glm::quat_cast(m);
     }
 
