@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <sloth/detail/simd/baseline.hpp>
-#include <sloth/detail/tree_links.hpp>
+#include <sloth/detail/tree/links.hpp>
 #include <sloth/trs.hpp>
 
 namespace app {
