@@ -95,8 +95,8 @@ struct List {
     }
 
     void add_threads() {
-        // Both far outgrow the cache. A scene that two cores' caches hold, and one core's does not, would give
-        // a ratio above 2 that comes and goes.
+        // Both far outgrow the cache. A scene that two cores' caches hold, and one core's does not, would
+        // give a ratio above 2 that comes and goes.
         add("threads", animate_parallel, crowd_of(10'000), fast).stride = 2;
         add("threads_world", move_parallel, forest_of(1'000'000, 1), fast);
     }

@@ -1,5 +1,6 @@
 // Root motion: what a clip does to the root joint moves the character's node instead, through turns and
-// loops. Prints: at (8.5858, 0.0000, 3.4142) with a yaw of 225 degrees
+// loops.
+// Prints: at (8.5858, 0.0000, 3.4142) with a yaw of 225 degrees
 
 #include <algorithm>
 #include <cmath>
