@@ -26,17 +26,19 @@ void mark_subtrees(Arrays<T, Axes>& in) noexcept {
         end += (child != 0) & !before.has(SlotState::stops_marking);
     };
 
+    // A few seeds at a time, so that each level finds the one above it still in the cache.
     in.seeds.template for_each_batch<256>([&](std::span<const std::uint32_t> nodes) {
+        end = queue;
         for (const std::uint32_t node : nodes) mark(node);
+        for (const std::uint32_t* at = queue; at != end; ++at) {
+            const std::uint32_t node = *at, next = links[node].next;
+            SLOTH_DETAIL_PREFETCH(&links[next]);
+            *end = next;
+            end += next != 0;
+            mark(node);
+            in.moved.insert(node);
+        }
     });
-    for (const std::uint32_t* at = queue; at != end; ++at) {
-        const std::uint32_t node = *at, next = links[node].next;
-        SLOTH_DETAIL_PREFETCH(&links[next]);
-        *end = next;
-        end += next != 0;
-        mark(node);
-        in.moved.insert(node);
-    }
     in.dirty_count += marked;
 }
 
