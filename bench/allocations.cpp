@@ -40,10 +40,19 @@ bench::Allocations bench::stop_counting() {
 void* operator new(std::size_t size) { return counted(std::malloc(size == 0 ? 1 : size), size); }
 void* operator new(std::size_t size, std::align_val_t alignment) {
     const auto unit = static_cast<std::size_t>(alignment);
-    return counted(std::aligned_alloc(unit, (size / unit + 1) * unit), size);
+    // Aligned arrays are handed back without their size, so it is kept in front of them.
+    void* const block = counted(std::aligned_alloc(unit, (size / unit + 2) * unit), size);
+    *static_cast<std::size_t*>(block) = size;
+    return static_cast<char*>(block) + unit;
 }
 
 void operator delete(void* memory) noexcept { release(memory, 0); }
 void operator delete(void* memory, std::size_t size) noexcept { release(memory, size); }
-void operator delete(void* memory, std::align_val_t) noexcept { release(memory, 0); }
-void operator delete(void* memory, std::size_t size, std::align_val_t) noexcept { release(memory, size); }
+void operator delete(void* memory, std::align_val_t alignment) noexcept {
+    if (!memory) return;
+    void* const block = static_cast<char*>(memory) - static_cast<std::size_t>(alignment);
+    release(block, *static_cast<std::size_t*>(block));
+}
+void operator delete(void* memory, std::size_t, std::align_val_t alignment) noexcept {
+    operator delete(memory, alignment);
+}
