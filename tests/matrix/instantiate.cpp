@@ -5,10 +5,13 @@
 #endif
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <vector>
 
