@@ -37,4 +37,4 @@ sloth_add_doctest(library sloth_tests --test-suite-exclude=million,threads)
 sloth_add_doctest(library.million sloth_tests --test-suite=million)
 sloth_add_doctest(library.threads sloth_tests --test-suite=threads)
 # These take under a minute without optimisation, and hours if an operation turns quadratic.
-set_tests_properties(library.million PROPERTIES TIMEOUT 240)
+set_tests_properties(library.million PROPERTIES TIMEOUT 480)

@@ -161,7 +161,8 @@ TEST_CASE("a warning is one line, and a picture follows") {
 TEST_CASE("without a driver it says what to install, and still dumps a pose") {
     Run({"--headless"}, no_driver).check_fails("mesa-vulkan-drivers");
     Run({"--clip", "wave", "--dump-pose", "/dev/stdout"}, no_driver).check_prints(R"("clip":1)");
-    Run({}, {"DISPLAY=", "WAYLAND_DISPLAY="}).check_fails("--headless");
+    // Without a runtime folder, libwayland adds a line of its own.
+    Run({}, {"DISPLAY=", "WAYLAND_DISPLAY=", "XDG_RUNTIME_DIR=/nonexistent"}).check_fails("--headless");
 }
 
 TEST_CASE("a message from the validation layer fails the run") {
