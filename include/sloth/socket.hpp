@@ -32,9 +32,9 @@ public:
         if (this == &other) return *this;
         // This comes first because it takes `other` off its joint if this node is its character.
         Node::leave_tree_and_tracker();
-        const JointRef target = other.bridge_.target();
+        const JointRef target = other.joint_bridge_.target();
         Node::operator=(static_cast<Node&&>(other));
-        if (target) bridge_.ride(target);
+        if (target) joint_bridge_.ride(target);
         return *this;
     }
 
@@ -51,22 +51,22 @@ public:
     /// the other precision: a world in double keeps its characters on the float kernels.
     template <Scalar P>
     Status attach(Node& character, Pose<P>& pose, std::size_t joint, Keep keep = Keep::local) noexcept {
-        return bridge_.attach(detail::view_of(&character), {pose, joint}, keep);
+        return joint_bridge_.attach(detail::view_of(&character), {pose, joint}, keep);
     }
 
     /// Leaves the joint, and stays a child of its parent. The joint's matrix goes into the local values, so
     /// it keeps its place; if that is not finite it keeps its locals. The end of the pose does the same.
-    void detach() noexcept { bridge_.detach(); }
+    void detach() noexcept { joint_bridge_.detach(); }
 
     /// Null when on no joint, or on a pose of the other precision, which `joint_of` gives.
-    const Pose<T>* pose() const noexcept { return bridge_.target().template pose<T>(); }
+    const Pose<T>* pose() const noexcept { return joint_bridge_.target().template pose<T>(); }
 
     /// The joint last attached to.
-    std::size_t joint() const noexcept { return bridge_.joint(); }
+    std::size_t joint() const noexcept { return joint_bridge_.joint(); }
 
 private:
-    detail::JointBridge<detail::CoreView<T, Axes>> bridge_{detail::view_of<T, Axes>(this)};
-    detail::Annex<T> annex_of_socket_{&bridge_};
+    detail::JointBridge<detail::CoreView<T, Axes>> joint_bridge_{detail::view_of<T, Axes>(this)};
+    detail::Annex<T> annex_of_socket_{&joint_bridge_};
 };
 
 namespace detail {

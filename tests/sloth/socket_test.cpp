@@ -174,3 +174,11 @@ TEST_CASE_FIXTURE(Armed, "a socket refuses a missing joint and a cycle") {
     CHECK(hand->joint() == 1);
     CHECK(gap_to({10, 2, 3}) < 1e-6);
 }
+
+TEST_CASE_FIXTURE(Armed, "model_matrix leaves the pose clean, also after a socket has computed its joint") {
+    pose->set_locals(std::vector<sloth::Trs<float>>(3, {{0, 5, 0}}));
+    sword.world_matrix();
+    CHECK(pose->is_dirty());
+    CHECK(pose->model_matrix(1)[3].y == 10);
+    CHECK(!pose->is_dirty());
+}

@@ -67,7 +67,7 @@ TEST_CASE("minimal work: marking stops at a dirty node") {
     chain(nodes);
     nodes[0].resolve_subtree();
     sloth::detail::Access::core(nodes[1]).world_signs_ =
-        sloth::detail::NodeCore<float, sloth::RightHandedYUp>::dirty;
+        sloth::detail::NodeCore<float, sloth::RightHandedYUp>::dirty_signs;
     nodes[1].set_local_position({1, 0, 0});
     nodes[0].set_local_position({1, 0, 0});
     CHECK(!nodes[2].is_dirty());

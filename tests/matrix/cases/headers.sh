@@ -19,6 +19,7 @@ case_headers() {
     for compiler in g++ clang++; do
         $compiler "${strict[@]}" -fsyntax-only "$here/instantiate.cpp" -DSLOTH_NODISCARD_STATUS -DGLM_FORCE_SIZE_T_LENGTH
         $compiler "${strict[@]}" -fsyntax-only "$here/instantiate.cpp"
+        $compiler "${strict[@]}" -fsyntax-only "$here/neighbours.cpp"
         $compiler "${strict[@]}" -c "$here/status.cpp" -o "$dir/status.o"
         $compiler "${strict[@]}" -c "$here/status.cpp" -o "$dir/status.o" -DSLOTH_NODISCARD_STATUS 2> "$dir/errors" || true
         grep 'error.*nodiscard' "$dir/errors"

@@ -24,7 +24,7 @@ Bone bone_from_frames(V top, V bottom, bool ends_in_tip) noexcept {
     Vector end = last;
     Status rigid = Status::ok;
     for (V node = bottom; !(node == top); node = node.parent()) {
-        const Above<V> place = above(node);
+        const FrameAbove<V> place = above(node);
         if (place.mode == Inherit::none) return {refusal::not_chain};
         if (place.mode == Inherit::position) {
             if (!ends_in_tip || (place.parent == top && !place.bridge)) return {refusal::not_chain};
@@ -32,7 +32,7 @@ Bone bone_from_frames(V top, V bottom, bool ends_in_tip) noexcept {
             rigid = Status::ok;
         } else if (place.mode == Inherit::rigid) {
             // A world rotation turns as the joint does only if the joint's turn is rigid in the world too.
-            const Status whole = Above<V>{place.parent, place.bridge, Inherit::all}.inverse().status;
+            const Status whole = FrameAbove<V>{place.parent, place.bridge, Inherit::all}.inverse().status;
             if (rigid == Status::ok) rigid = is_even(pivot.shape) ? whole : refusal::not_chain;
         }
     }

@@ -36,7 +36,7 @@ struct Pivot {
 
     template <NodeView V>
     explicit Pivot(V joint) noexcept : origin(joint.frame().origin()) {
-        const Above<V> place = above(joint);
+        const FrameAbove<V> place = above(joint);
         const FrameOf<V> frame = place.frame();
         if (!is_finite(frame.linear()) || !is_finite(origin)) {
             status = Status::not_finite;

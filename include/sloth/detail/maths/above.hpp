@@ -8,7 +8,7 @@ namespace sloth::detail {
 
 /// Where a node hangs, or would hang.
 template <NodeView V>
-struct Above {
+struct FrameAbove {
     using T = ScalarOf<V>;
 
     V parent;
@@ -18,7 +18,7 @@ struct Above {
     /// The parent's `rotation_product`, if the caller has it. Siblings then share one climb.
     const Quat<T>* known_product = nullptr;
 
-    static Above of(V node) noexcept { return {node.parent(), node.bridge(), node.inherit()}; }
+    static FrameAbove of(V node) noexcept { return {node.parent(), node.bridge(), node.inherit()}; }
 
     /// The frame that the node's local values are relative to.
     Frame<T> frame() const noexcept {
@@ -39,10 +39,10 @@ struct Above {
     /// The product of the rotations that lead here: all that a singular node has to go by. O(depth).
     Quat<T> rotation() const noexcept {
         Quat<T> product = no_turn<T>();
-        for (Above at = *this; at.has_axes(); at = of(at.parent)) {
+        for (FrameAbove at = *this; at.has_axes(); at = of(at.parent)) {
             if (at.mode == Inherit::rigid) {
                 const Frame<T> whole = at.whole_frame();
-                if (!Above{at.parent, at.bridge, Inherit::all}.is_singular(whole))
+                if (!FrameAbove{at.parent, at.bridge, Inherit::all}.is_singular(whole))
                     return glm::normalize(rotation_of(whole) * product);
             }
             if (at.bridge) product = at.bridge->rotation() * product;
@@ -56,7 +56,7 @@ struct Above {
     /// axes that look independent. They are never tame, so only then are the ancestors asked.
     bool is_singular(Frame<T> world) const noexcept {
         if (world.signs.has_zero()) return true;
-        for (Above at = *this; !is_tame(world.linear()); at = of(at.parent)) {
+        for (FrameAbove at = *this; !is_tame(world.linear()); at = of(at.parent)) {
             if (BasisOf<V>(world.linear(), world.signs).is_singular()) return true;
             if (!at.parent || at.mode != Inherit::all) break;
             if (at.bridge && BasisOf<V>(at.whole_frame().linear(), at.whole_frame().signs).is_singular())
@@ -78,8 +78,8 @@ private:
 };
 
 template <NodeView V>
-Above<V> above(V node) noexcept {
-    return Above<V>::of(node);
+FrameAbove<V> above(V node) noexcept {
+    return FrameAbove<V>::of(node);
 }
 
 /// The product of the rotations down to and with the node's own. O(depth).

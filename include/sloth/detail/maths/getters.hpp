@@ -19,7 +19,7 @@ InverseOf<V> inverse_of(V node) noexcept {
 template <NodeView V>
 QuatOf<V> world_rotation(V node) noexcept {
     const FrameOf<V> world = node.frame();
-    const Above<V> place = above(node);
+    const FrameAbove<V> place = above(node);
     if (!place.has_axes()) return node.local().rotation();
     return place.is_singular(world) ? rotation_product(node) : place.rotation_of(world);
 }

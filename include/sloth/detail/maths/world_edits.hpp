@@ -21,7 +21,7 @@ Status move_and_turn(V node, const Vec3Of<V>* position, const QuatOf<V>* rotatio
     if (rotation) trs.rotation = *rotation;
     if (const Status status = normalise(trs.rotation); status != Status::ok) return status;
 
-    if (const Above<V> place = above(node); place.parent) {
+    if (const FrameAbove<V> place = above(node); place.parent) {
         const FrameOf<V> frame = place.frame();
         const InverseOf<V> space(frame, place.is_singular(frame));
         if (space.status != Status::ok) return space.status;
@@ -44,7 +44,7 @@ Status move_and_turn(V node, const Vec3Of<V>* position, const QuatOf<V>* rotatio
 
 template <NodeView V>
 Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
-    if (const Above<V> place = above(node); place.parent) {
+    if (const FrameAbove<V> place = above(node); place.parent) {
         if (const Status status = place.inverse().status; status != Status::ok) return status;
         const FrameOf<V> frame = place.frame();
         if (place.has_axes()) scale /= BasisOf<V>(frame.linear() * node.local().axes(), frame.signs).scale;

@@ -115,7 +115,7 @@ Frame<T> between_in_world(const Frame<T>& from, const Frame<T>& to, T alpha) noe
     return between(piece(start, from.origin()), piece(end, to.origin()), alpha).frame();
 }
 
-/// A frame on its own, as a root for `Above` to hang a piece from.
+/// A frame on its own, as a root for `FrameAbove` to hang a piece from.
 template <Scalar T, AxisConvention Axes>
 struct FrameView {
     using value_type = T;
@@ -134,7 +134,8 @@ struct FrameView {
 /// The world frame of a piece that hangs from `parent`.
 template <AxisConvention Axes, Scalar T>
 Frame<T> placed(const Frame<T>& parent, const Piece<T>& piece) noexcept {
-    return Above<FrameView<T, Axes>>{{&parent}, nullptr, piece.mode, &piece.base}.frame() * piece.frame();
+    return FrameAbove<FrameView<T, Axes>>{{&parent}, nullptr, piece.mode, &piece.base}.frame() *
+           piece.frame();
 }
 
 }  // namespace sloth::detail

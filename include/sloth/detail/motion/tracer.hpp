@@ -31,11 +31,10 @@ class Tracer {
 public:
     /// Room for the captures that may not allocate.
     void reserve() {
-        constexpr std::size_t count = 64;
-        ways_.reserve(count);
-        shared_.reserve(count);
-        climbed_.reserve(count);
-        row_.reserve(count);
+        ways_.reserve(spare_room);
+        shared_.reserve(spare_room);
+        climbed_.reserve(spare_room);
+        row_.reserve(spare_room);
     }
 
     /// Starts a capture: nodes may have changed since the last.
@@ -61,7 +60,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t none = ~std::size_t{0};
+    static constexpr std::size_t none = ~std::size_t{0}, spare_room = 64;
 
     /// The pieces from an anchor down to an untracked node, as a list that ends at `shared_[last]`.
     struct Way {
@@ -124,8 +123,12 @@ private:
     SLOTH_DETAIL_NOINLINE Way find_way_to(Following<Node> in,
                                           View node) requires(!Following<Node>::tracks_all) {
         climbed_.clear();
-        for (; node && in.slot_of(node) == no_slot && !ways_.find(node.core); node = carrier_of(node))
+        for (; node && in.slot_of(node) == no_slot && !ways_.find(node.core); node = carrier_of(node)) {
+            // A capture that may not allocate may not cost much more than the nodes that moved, either.
+            is_starved_ |= !may_allocate_ && climbed_.size() == spare_room;
             append(climbed_, node);
+            if (is_starved_) return {no_slot};
+        }
         Way way = way_to(in, node);
         for (; !climbed_.empty(); climbed_.pop_back()) {
             row_.clear();

@@ -13,7 +13,7 @@ auto Transform<T, Axes>::operator=(Transform&& other) noexcept -> Transform& {
 
 template <Scalar T, AxisConvention Axes>
 inline void Transform<T, Axes>::leave_tree_and_tracker() noexcept {
-    if (this->first_child_) detail::orphan_children(self());
+    if (this->first_child_) detail::orphan_children(as_view());
     this->unlink();
     this->leave_bridge();
     this->leave_tracker();
@@ -22,13 +22,13 @@ inline void Transform<T, Axes>::leave_tree_and_tracker() noexcept {
 template <Scalar T, AxisConvention Axes>
 inline void Transform<T, Axes>::set_local_position(const vec3& position) noexcept {
     SLOTH_ASSERT(detail::is_finite(position), "Transform::set_local_position: the position is not finite");
-    self().set_position(position);
+    as_view().set_position(position);
 }
 
 template <Scalar T, AxisConvention Axes>
 inline void Transform<T, Axes>::set_local_scale(const vec3& scale) noexcept {
     SLOTH_ASSERT(detail::is_finite(scale), "Transform::set_local_scale: the scale is not finite");
-    self().set_scale(scale);
+    as_view().set_scale(scale);
 }
 
 template <Scalar T, AxisConvention Axes>
@@ -36,10 +36,10 @@ inline Status Transform<T, Axes>::set_local_trs(const Trs<T>& trs) noexcept {
     return detail::with_unit(trs.rotation, [&](const quat& rotation) {
         SLOTH_ASSERT(detail::is_finite(trs.position) && detail::is_finite(trs.scale),
                      "Transform::set_local_trs: the position or scale is not finite");
-        detail::store(this->trs_.position, trs.position);
-        detail::store(this->trs_.scale, trs.scale);
-        detail::store(this->trs_.rotation, rotation);
-        this->flags_.clear_rare_parts();
+        detail::store(this->packed_trs_.position, trs.position);
+        detail::store(this->packed_trs_.scale, trs.scale);
+        detail::store(this->packed_trs_.rotation, rotation);
+        this->local_flags_.clear_rare_parts();
         this->invalidate();
     });
 }
@@ -47,7 +47,7 @@ inline Status Transform<T, Axes>::set_local_trs(const Trs<T>& trs) noexcept {
 template <Scalar T, AxisConvention Axes>
 auto Transform<T, Axes>::local_state() const noexcept -> LocalState {
     LocalState state;
-    state.local_ = self().local();
+    state.local_ = as_view().local();
     return state;
 }
 
@@ -65,16 +65,16 @@ inline auto Transform<T, Axes>::world_position() const noexcept -> vec3 {
 
 template <Scalar T, AxisConvention Axes>
 template <class Storage>
-auto Transform<T, Axes>::clone_into(Storage& copy_of) const -> Transform& {
-    const auto clone = [&](View original, View parent) {
+auto Transform<T, Axes>::clone_into_storage(Storage& copy_of) const -> Transform& {
+    const auto clone = [&](OwnView original, OwnView parent) {
         Transform& copy = copy_of(original.template as<const Transform&>());
         SLOTH_ASSERT(!copy.parent_ && !copy.first_child_,
                      "Transform::clone_subtree: a copy must be a node with no parent and no children");
-        copy.self().set_local(original.local());
-        if (parent) copy.self().relink(parent);
-        return copy.self();
+        copy.as_view().set_local(original.local());
+        if (parent) copy.as_view().relink(parent);
+        return copy.as_view();
     };
-    return *detail::clone_tree(self(), clone).node();
+    return *detail::clone_tree(as_view(), clone).node();
 }
 
 template <Scalar T, AxisConvention Axes>

@@ -82,9 +82,9 @@ struct CoreView {
     CoreView previous() const noexcept { return {core->previous_}; }
 
     Local<T, Axes> local() const noexcept {
-        return {core->trs_, core->rare_.in_use(core->flags_), core->flags_};
+        return {core->packed_trs_, core->rare_parts_.in_use(core->local_flags_), core->local_flags_};
     }
-    Inherit inherit() const noexcept { return core->flags_.inherit(); }
+    Inherit inherit() const noexcept { return core->local_flags_.inherit(); }
     const Bridge<T>* bridge() const noexcept { return core->bridged_ ? core->annex_->bridge : nullptr; }
 
     Frame<T> frame() const noexcept {
@@ -93,22 +93,22 @@ struct CoreView {
     }
 
     void set_position(const Vec3<T>& position) const noexcept {
-        store(core->trs_.position, position);
+        store(core->packed_trs_.position, position);
         core->invalidate();
     }
     void set_rotation(const Quat<T>& rotation) const noexcept {
-        store(core->trs_.rotation, rotation);
-        core->flags_.clear_euler();
+        store(core->packed_trs_.rotation, rotation);
+        core->local_flags_.clear_euler();
         core->invalidate();
     }
     void set_scale(const Vec3<T>& scale) const noexcept {
-        store(core->trs_.scale, scale);
+        store(core->packed_trs_.scale, scale);
         core->invalidate();
     }
     void set_local(const Local<T, Axes>& local) const noexcept {
-        core->trs_ = local.trs;
-        core->rare_ = local.rare;
-        core->flags_ = local.flags;
+        core->packed_trs_ = local.trs;
+        core->rare_parts_ = local.rare;
+        core->local_flags_ = local.flags;
         core->invalidate();
     }
 
@@ -137,7 +137,7 @@ struct CoreView {
 /// None for null.
 template <Scalar T, AxisConvention Axes>
 CoreView<T, Axes> view_of(const Transform<T, Axes>* node) noexcept {
-    return node ? Access::core(*node).view() : CoreView<T, Axes>{};
+    return node ? Access::core(*node).core_view() : CoreView<T, Axes>{};
 }
 
 }  // namespace sloth::detail

@@ -118,7 +118,7 @@ Status Pose<T>::set_model_scale(std::size_t joint, const vec3& scale) noexcept {
 template <Scalar T>
 inline auto Pose<T>::model_matrix(std::size_t joint) const noexcept -> mat4 {
     SLOTH_ASSERT(joint < size(), "Pose::model_matrix: no such joint");
-    if (is_dirty() && joints_.is_dirty(joint)) joints_.compute_all();
+    if (joints_.waits_for_batch(joint)) joints_.compute_all();
     return joints_.cached_models()[joint];
 }
 
