@@ -4,9 +4,10 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <new>
 #include <string>
 #include <vector>
+
+#include <sloth/detail/simd/line_allocator.hpp>
 
 #include "scene.hpp"
 
@@ -69,23 +70,8 @@ bool enter_job(const std::string& contender, const std::string& mode, Kind kind,
     return true;
 }
 
-template <class T>
-struct LineAllocator {
-    using value_type = T;
-    static constexpr std::align_val_t line{64};
-
-    LineAllocator() = default;
-    template <class U>
-    explicit LineAllocator(const LineAllocator<U>&) {}
-
-    T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), line)); }
-    void deallocate(T* memory, std::size_t) { ::operator delete(memory, line); }
-    friend bool operator==(LineAllocator, LineAllocator) { return true; }
-};
-
 /// Starts on a cache line, so that no matrix lies across two.
-template <class T>
-using LineVector = std::vector<T, LineAllocator<T>>;
+using sloth::detail::LineVector;
 
 /// T * R * S, in the cheapest form that GLM offers. Internal, as files with different flags each need their
 /// own.
