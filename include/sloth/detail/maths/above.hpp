@@ -57,10 +57,9 @@ struct FrameAbove {
     bool is_singular(Frame<T> world) const noexcept {
         if (world.signs.has_zero()) return true;
         for (FrameAbove at = *this; !is_tame(world.linear()); at = of(at.parent)) {
-            if (BasisOf<V>(world.linear(), world.signs).is_singular()) return true;
+            if (has_singular_axes(world)) return true;
             if (!at.parent || at.mode != Inherit::all) break;
-            if (at.bridge && BasisOf<V>(at.whole_frame().linear(), at.whole_frame().signs).is_singular())
-                return true;
+            if (at.bridge && has_singular_axes(at.whole_frame())) return true;
             world = at.parent.frame();
         }
         return false;
@@ -72,6 +71,10 @@ struct FrameAbove {
     }
 
 private:
+    static bool has_singular_axes(const Frame<T>& frame) noexcept {
+        return BasisOf<V>(frame.linear(), frame.signs).is_singular();
+    }
+
     Frame<T> whole_frame() const noexcept {
         return bridge ? parent.frame() * bridge->frame() : parent.frame();
     }
