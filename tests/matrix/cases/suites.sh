@@ -51,9 +51,10 @@ case_thread_no_simd() {
     suite g++ "-g1 -fsanitize=thread -DSLOTH_NO_SIMD $glm_xyzw_aligned" '^library(.threads)?$'
 }
 
+# Plain counters lose counts in the tests of threads, and gcov then derives negative ones.
 case_coverage() {
     find "$dir" -name '*.gcda' -delete
-    suite g++ "--coverage $glm_wxyz_left" '^library(.threads)?$'
+    suite g++ "--coverage -fprofile-update=atomic $glm_wxyz_left" '^library(.threads)?$'
     gcovr --root "$root" --filter "$root/include/" --fail-under-line 95 "$dir"
 }
 
