@@ -36,20 +36,22 @@ struct List {
     }
 
     void add_worlds() {
-        const Names in_place = {"Hierarchy_in_place", "array_in_place"};
+        const Names other_ways = {"Hierarchy_callback", "Hierarchy_in_place", "array_in_place"};
         const auto sparse = forest_of(100'000, 0.01);
         const auto shuffled = [=] {
             const Scene scene = sparse();
             return renumbered(scene, random_order(scene.size()));
         };
-        add("sparse", move, sparse, everyone + in_place);
-        add("moving_10", move, forest_of(100'000, 0.1), everyone + in_place).stride = 2;
-        add("moving_100", move, forest_of(100'000, 1), everyone + in_place).stride = 2;
-        add("sparse_x10", move, forest_of(1'000'000, 0.01), fast + in_place).stride = 2;
-        add("moving_10_x10", move, forest_of(1'000'000, 0.1), fast + in_place).stride = 2;
-        add("moving_100_x10", move, forest_of(1'000'000, 1), fast + in_place).stride = 4;
-        add("shuffled", move, shuffled, {"Hierarchy", "nodes", "array_sorted", "Filament"});
-        add("churned", move, [=] { return churned(sparse()); }, {"Hierarchy", "heap", "Filament"});
+        add("sparse", move, sparse, everyone + other_ways);
+        add("moving_10", move, forest_of(100'000, 0.1), everyone + other_ways).stride = 2;
+        add("moving_100", move, forest_of(100'000, 1), everyone + other_ways).stride = 2;
+        add("sparse_x10", move, forest_of(1'000'000, 0.01), fast + other_ways).stride = 2;
+        add("moving_10_x10", move, forest_of(1'000'000, 0.1), fast + other_ways).stride = 2;
+        add("moving_100_x10", move, forest_of(1'000'000, 1), fast + other_ways).stride = 4;
+        add("shuffled", move, shuffled,
+            {"Hierarchy", "Hierarchy_callback", "nodes", "array_sorted", "Filament"});
+        add("churned", move, [=] { return churned(sparse()); },
+            {"Hierarchy", "Hierarchy_callback", "heap", "Filament"});
         add("idle", move, forest_of(1'000'000, 0), {"Hierarchy", "nodes", "scan"}).stride = 4;
         add("build", build, forest_of(100'000, 0), fast).stride = 4;
         add("moving_0", move, forest_of(100'000, 0), everyone).on_request = true;

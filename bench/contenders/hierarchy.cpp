@@ -5,7 +5,6 @@
 namespace bench {
 namespace {
 
-/// When every node has changed, the matrices are copied out as one block.
 template <bool ThreeSetters>
 struct Animated : Packed {
     explicit Animated(const Scene& scene) : Packed(scene) {}
@@ -21,7 +20,7 @@ struct Animated : Packed {
                 set_trs(i, locals[i]);
             }
         }
-        std::ranges::copy(world_.world_matrices(), out.begin());
+        copy_changed(out);
     }
 };
 
@@ -33,6 +32,14 @@ struct InPlace : Packed {
     void read_back(std::span<glm::mat4> out) const { std::ranges::copy(matrices, out.begin()); }
 
     std::span<const glm::mat4> matrices;
+};
+
+struct WithCallback : Packed {
+    explicit WithCallback(const Scene& scene) : Packed(scene) {}
+
+    void copy_changed(std::span<glm::mat4> out) {
+        world_.drain(0, [out](std::uint32_t slot, const glm::mat4& matrix) { out[slot] = matrix; });
+    }
 };
 
 class Built : public Packed {
@@ -55,6 +62,7 @@ using enum Kind;
 const bool entered = enter<Animated<false>, animate>("Hierarchy", "one_setter") &&
                      enter<Animated<true>, animate>("Hierarchy", "three_setters") &&
                      enter<Packed, move, read, ik, reach, attach, reparent, destroy>("Hierarchy", "plain") &&
+                     enter<WithCallback, move>("Hierarchy_callback", "plain") &&
                      enter<InPlace, move>("Hierarchy_in_place", "plain") &&
                      enter<Built, build>("Hierarchy", "reserved", true) &&
                      enter<Built, build>("Hierarchy", "grown", false);

@@ -41,9 +41,7 @@ public:
     glm::mat4 world(std::size_t node) { return world_[ids_[node]].world_matrix(); }
     glm::vec3 position(std::size_t node) { return world_[ids_[node]].world_position(); }
 
-    void copy_changed(std::span<glm::mat4> out) {
-        world_.drain(0, [out](std::uint32_t slot, const glm::mat4& matrix) { out[slot] = matrix; });
-    }
+    void copy_changed(std::span<glm::mat4> out) { world_.drain_into(0, out); }
 
 protected:
     /// An empty world.

@@ -1,7 +1,5 @@
 // One world, written, resolved and copied out by oneTBB's threads.
 
-#include <algorithm>
-
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -20,11 +18,7 @@ public:
             in_parts(frame.nodes.size(), [&](std::size_t begin, std::size_t end) {
                 for (std::size_t i = begin; i < end; ++i) set_position(frame.nodes[i], frame.positions[i]);
             });
-            world_.resolve([](std::size_t count, const auto& job) { in_parts(count, job); });
-            const std::span<const glm::mat4> matrices = world_.world_matrices();
-            in_parts(matrices.size(), [&](std::size_t begin, std::size_t end) {
-                std::ranges::copy(matrices.subspan(begin, end - begin), &out[begin]);
-            });
+            world_.drain_into(0, out, [](std::size_t count, const auto& job) { in_parts(count, job); });
         });
     }
 

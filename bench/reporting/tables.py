@@ -2,7 +2,8 @@
 
 from .results import figure
 
-NAMES = {"Pose": "`Pose`", "Hierarchy": "`Hierarchy`", "array_in_place": "array in place"}
+NAMES = {"Pose": "`Pose`", "Hierarchy": "`Hierarchy`", "array_in_place": "array in place",
+         "Hierarchy_callback": "callback"}
 RIVALS = ["array", "Filament", "Ogre", "OSG"]
 WORLDS = ["sparse", "moving_10", "moving_100", "sparse_x10", "moving_10_x10", "moving_100_x10"]
 EDITS = ["attach", "reparent", "destroy"]
@@ -66,8 +67,9 @@ def ratios(results, rows, pairs):
 
 def worlds(results):
     rows = WORLDS + ["shuffled", "churned", "moving_0", "moving_50"]
-    return [times(results, "µs a frame", rows, ["Hierarchy", "nodes", "heap", "deferred", "eager"] + RIVALS),
+    return [times(results, "µs a frame", rows, ["Hierarchy", "Hierarchy_callback", "nodes", "heap", "deferred", "eager"] + RIVALS),
             ratios(results, rows, [("Hierarchy", "array"), ("Hierarchy", "Filament"), ("Hierarchy", "nodes"),
+                                   ("Hierarchy_callback", "array"),
                                    ("Hierarchy", "array_in_place"), ("Hierarchy_in_place", "array_in_place")])]
 
 
@@ -106,7 +108,7 @@ def threads(results):
 def upkeep(results):
     built = {"Hierarchy/reserved": "`Hierarchy`, reserved", "Hierarchy/grown": "`Hierarchy`, grown", "nodes": "nodes and a tracker"}
     idle = {"Hierarchy": "`Hierarchy`", "nodes": "nodes and a tracker", "scan": "asking each node `is_dirty`"}
-    own = {"`Pose`": ["Pose"], "`Hierarchy`": ["Hierarchy", "Hierarchy_in_place"], "nodes": ["nodes", "heap"],
+    own = {"`Pose`": ["Pose"], "`Hierarchy`": ["Hierarchy", "Hierarchy_callback", "Hierarchy_in_place"], "nodes": ["nodes", "heap"],
            "blending": ["cross_fade", "mix_layers"]}
     return [markdown(["`build`", "bytes a node", "ns a node"],
                      [[words, whole(results.best("build", who, "bytes")), results.best("build", who)] for who, words in built.items()]),

@@ -60,6 +60,7 @@ sloth::Status ride(sloth::Hierarchy<double>& world, sloth::Socket<double>& socke
     const auto node = world[world.clone_subtree(world.create())];
     world.resolve([](std::size_t count, const auto& job) { job(0, count); });
     static_cast<void>(world.drain(0, [](std::uint32_t, const glm::dmat4&) {}));
+    static_cast<void>(world.drain_into(0, {}, [](std::size_t count, const auto& job) { job(0, count); }));
     static_cast<void>(node.attach(world.create(), pose, 0, sloth::Keep::world));
     static_cast<void>(sloth::set_joint(node, sloth::joint_of(socket), sloth::Keep::local));
     return sloth::set_joint(socket, sloth::joint_of(node), sloth::Keep::world);

@@ -31,15 +31,21 @@ TEST_CASE("threads: relatives in a hierarchy are written, computed and read at t
         in_parallel([&](std::size_t thread) { write(world, thread); });
 
         std::size_t rounds = 0;
-        world.resolve([&](std::size_t count, const auto& job) {
+        const auto parallel_for = [&](std::size_t count, const auto& job) {
             ++rounds;
             in_parallel([&](std::size_t thread) {
                 for (std::size_t i = thread; i < count; i += thread_count) job(i);
             });
-        });
-        CHECK(rounds > 0);
+        };
+        sloth::Hierarchy<float> storing = world;
+        world.resolve(parallel_for);
+        CHECK(std::exchange(rounds, 0) > 0);
 
         const auto expected = alone.world_matrices();
+        std::vector<glm::mat4> stored = buffer;
+        storing.drain_into(0, stored, parallel_for);
+        CHECK((rounds > 0 && same_bits(stored, expected)));
+
         const auto read = [&](const sloth::Hierarchy<float>& from) {
             float sum = 0;
             for (std::size_t i = 0; i < large.size; i += 40) {

@@ -53,12 +53,12 @@ TEST_CASE("each batch kernel agrees with the fallback, on every remainder of its
                 CHECK(gap(glm::mat4(fast.rows[joint]), glm::mat4(plain.rows[joint])) < limit);
             }
 
-            CHECK(kernels.all_unit(rig.locals.data(), size));
+            CHECK(kernels.all_unit(rig.locals.data(), size, rig.locals.data()));
             for (sloth::Trs<float>& local : rig.locals) {
                 const glm::quat unit = local.rotation;
                 for (const float factor : {1.00001F, 0.99999F, not_a_number}) {
                     local.rotation = unit * factor;
-                    CHECK(!kernels.all_unit(rig.locals.data(), size));
+                    CHECK(!kernels.all_unit(rig.locals.data(), size, rig.locals.data()));
                 }
                 local.rotation = unit;
                 local.scale = {1, 2, 3};

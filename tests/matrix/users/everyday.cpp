@@ -77,6 +77,7 @@ bool upload_a_small_world() {
     world.destroy(ship);
     std::vector<glm::mat4> mapped(world.slot_count());
     world.drain(0, [&](std::uint32_t slot, const glm::mat4& matrix) { mapped[slot] = matrix; });
+    world.drain_into(0, mapped);
     return mapped[turret.slot()][3].y == 2;
 }
 

@@ -42,6 +42,15 @@ public:
         }
     }
 
+    /// Takes these slots as reported, without a drain.
+    void deliver_word(std::size_t channel, std::size_t word, std::uint64_t bits) noexcept {
+        Channel& mine = channels_[channel];
+        mine.settle();
+        mine.released.erase_word(word, bits);
+        mine.changed.erase_word(word, bits);
+        mine.seen.insert_word(word, bits);
+    }
+
     void release(std::uint32_t slot) noexcept {
         for (Channel& channel : channels_) {
             channel.settle();
@@ -73,7 +82,6 @@ public:
         const OnExit done([&] { mine.disturbed = true; });
         mine.released.drain(released);
         mine.changed.template for_each_batch<Batch>([&](std::span<const std::uint32_t> batch) {
-            if (batch.empty()) return;
             prepare(batch);
             const std::uint32_t* at = batch.data();
             const std::uint32_t* const end = at + batch.size();

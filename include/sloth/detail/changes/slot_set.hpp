@@ -37,17 +37,26 @@ public:
 
     bool contains(std::uint32_t slot) const noexcept { return (words_[slot / 64] & bit(slot)) != 0; }
 
+    void erase_word(std::size_t word, std::uint64_t bits) noexcept { words_[word] &= ~bits; }
+
     /// Whether the slot was there.
     bool erase(std::uint32_t slot) noexcept {
         const bool present = contains(slot);
-        words_[slot / 64] &= ~bit(slot);
+        erase_word(slot / 64, bit(slot));
         return present;
     }
 
     /// Moves the slots of whole words to another set.
     void move_words(std::size_t first, std::size_t last, SlotSet& to) noexcept {
-        for (std::size_t word = first; word <= last; ++word)
-            to.insert_word(word, std::exchange(words_[word], 0));
+        for (std::size_t group = first / 64; group <= last / 64; ++group) {
+            std::uint64_t words = summary_[group];
+            if (group == first / 64) words &= ~(bit(first) - 1);
+            if (group == last / 64) words &= 2 * bit(last) - 1;
+            summary_[group] ^= words;
+            to.summary_[group] |= words;
+            for_each_bit(group, words,
+                         [&](std::size_t word) { to.words_[word] |= std::exchange(words_[word], 0); });
+        }
     }
 
     /// Sets each word that may hold a slot to `filter(word, bits)`, which adds none.
@@ -87,21 +96,20 @@ public:
     }
 
     /// Calls `visit(slots)` with about `Enough` slots at a time, so that their cache misses can overlap. They
-    /// are whole words of one group. `visit` erases those that it is done with. It may change or grow the
+    /// are whole words. `visit` erases those that it is done with. It may change or grow the
     /// set, and may throw.
     template <std::size_t Enough, class Visit>
     void for_each_batch(Visit&& visit) {
         std::uint32_t batch[Enough + 64 + 4];
+        std::size_t count = 0;
+        const auto flush = [&] { visit(std::span<const std::uint32_t>(batch, std::exchange(count, 0))); };
         for (std::size_t group = 0; group < summary_.size(); ++group) {
-            for (std::uint64_t words = summary_[group]; words != 0;) {
-                std::size_t count = 0;
-                for (; words != 0 && count < Enough; words &= words - 1) {
-                    const std::size_t word = 64 * group + static_cast<std::size_t>(std::countr_zero(words));
-                    count += list_bits(word, words_[word], batch + count);
-                }
-                visit(std::span<const std::uint32_t>(batch, count));
-            }
+            for_each_bit(group, summary_[group], [&](std::size_t word) {
+                count += list_bits(word, words_[word], batch + count);
+                if (count >= Enough) flush();
+            });
         }
+        if (count != 0) flush();
         filter_words([](std::size_t, std::uint64_t bits) { return bits; });
     }
 

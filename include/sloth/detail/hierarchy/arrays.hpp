@@ -27,7 +27,8 @@ struct Arrays {
     std::vector<SlotState> states;
     std::vector<LocalFlags> flags;
     std::vector<SlotLinks> links;
-    std::vector<BackLinks> back_links;
+    std::vector<SlotRecord> records;
+    std::vector<Stamp> stamps;
     std::vector<std::uint32_t> scratch;  ///< Marking's queue, a read's stack, or a parallel update's lists.
 
     // Empty until a node needs them.
@@ -51,16 +52,27 @@ struct Arrays {
 
     NodeKernel<T> kernel = nullptr;
 
-    bool contains(NodeId id) const noexcept {
-        return id.slot() < slot_count && links[id.index_].generation == id.generation_;
+    SLOTH_DETAIL_INLINE bool contains(NodeId id) const noexcept {
+        if (id.slot() >= slot_count) [[unlikely]]
+            return false;
+        if (static_cast<std::uint32_t>(stamps[id.index_]) == id.generation_) [[likely]]
+            return true;
+        return records[id.index_].generation == id.generation_;
     }
-    bool is_live(std::uint32_t index) const noexcept { return links[index].generation % 2 == 1; }
+    bool is_live(std::uint32_t index) const noexcept { return records[index].generation % 2 == 1; }
 
     /// 0 for a stale id.
     std::uint32_t index_of(NodeId id) const noexcept { return contains(id) ? id.index_ : 0; }
 
     /// For a free slot, that of its last node.
-    NodeId id_of(std::uint32_t index) const noexcept { return {index, (links[index].generation - 1) | 1}; }
+    NodeId id_of(std::uint32_t index) const noexcept { return {index, (records[index].generation - 1) | 1}; }
+
+    /// For each creation and destruction. Gives 0 once the slot has used up its generations.
+    std::uint32_t next_generation(std::uint32_t index) noexcept {
+        const std::uint32_t generation = ++records[index].generation;
+        stamps[index] = static_cast<Stamp>(generation <= 0xFF ? generation : 0);
+        return generation;
+    }
 
     /// Notes a write. Safe for different nodes at the same time.
     SLOTH_DETAIL_INLINE void post(std::uint32_t index) noexcept {
@@ -68,8 +80,8 @@ struct Arrays {
         if (written.inbox().post(index / 64)) raise_flag(unsettled);
     }
 
-    KernelArrays<T> for_kernel() noexcept {
-        return {locals.data(), links.data(), states.data(), worlds.data()};
+    KernelArrays<T> for_kernel(Mat4<T>* mirror = nullptr) noexcept {
+        return {locals.data(), links.data(), states.data(), worlds.data(), mirror};
     }
 
     /// Makes room for `count` slots. If it throws, some arrays are longer than they need be.
@@ -80,7 +92,7 @@ struct Arrays {
         if (outgrown) worlds.swap(outgrown->emplace_back(worlds));
         worlds.reserve(wanted);
         worlds.resize(wanted, Mat4<T>(T(1)));
-        grow(locals, states, flags, links, back_links, scratch);
+        grow(locals, states, flags, links, records, stamps, scratch);
         if (!rare.empty()) grow(rare);
         if (!bridges.empty()) grow(bridges);
         written.grow(wanted / 64);

@@ -72,4 +72,31 @@ Status Hierarchy<T, Axes>::drain(std::size_t channel, Changed&& changed, Release
     return Status::ok;
 }
 
+template <Scalar T, AxisConvention Axes>
+Status Hierarchy<T, Axes>::drain_into(std::size_t channel, std::span<mat4> matrices) noexcept {
+    if (const Status status = check_drain(channel, matrices); status != Status::ok) return status;
+    detail::Arrays<T, Axes>& in = data_;
+    detail::publish(in);
+    const auto store = [&](std::span<const std::uint32_t> batch) {
+        detail::compute_batch(in, batch, matrices.data());
+    };
+    const auto ignore = [](std::uint32_t) {};
+    in.channels.template drain<detail::batch_size>(channel, store, ignore, ignore);
+    // As above, for a call from another drain's callback.
+    if (in.outgrown) in.unsettled |= 1;
+    return Status::ok;
+}
+
+template <Scalar T, AxisConvention Axes>
+template <std::invocable<std::size_t, detail::GroupJob<T, Axes>> ParallelFor>
+Status Hierarchy<T, Axes>::drain_into(std::size_t channel, std::span<mat4> matrices,
+                                      ParallelFor&& parallel_for) {
+    if (const Status status = check_drain(channel, matrices); status != Status::ok) return status;
+    const auto stored = [&](std::size_t word, std::uint64_t bits) {
+        data_.channels.deliver_word(channel, word, bits);
+    };
+    detail::compute_in_rounds<T, Axes>(data_, parallel_for, matrices.data(), stored);
+    return drain_into(channel, matrices);
+}
+
 }  // namespace sloth

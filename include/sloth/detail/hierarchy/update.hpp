@@ -1,8 +1,7 @@
 #pragma once
 
-// Computing dirty nodes: one with its ancestors, a batch, or all of them on several threads.
+// Computing dirty nodes: one with its ancestors, a batch, or all of them.
 
-#include <algorithm>
 #include <span>
 
 #include "../maths/above.hpp"
@@ -40,7 +39,7 @@ SLOTH_DETAIL_NOINLINE void compute_path(Arrays<T, Axes>& in, std::uint32_t node)
     while (top != end) {
         std::size_t plain = 0;
         while (top + plain != end && !in.states[top[plain]].has(SlotState::odd)) ++plain;
-        in.kernel(in.for_kernel(), top, plain, 0, false);
+        in.kernel(in.for_kernel(), top, plain, false);
         top += plain;
         if (top != end) compute_odd(in, *top++);
     }
@@ -61,21 +60,18 @@ SLOTH_DETAIL_INLINE void resolve_node(Arrays<T, Axes>& in, std::uint32_t node) n
         resolve_changed(in, node);
 }
 
-/// The two halves of a rising list seldom depend on each other, and so can share a vector.
 template <Scalar T, AxisConvention Axes>
-Skipped compute_halves(Arrays<T, Axes>& in, std::span<const std::uint32_t> nodes) noexcept {
-    const std::size_t half = nodes.size() / 2;
+Skipped compute_rising(Arrays<T, Axes>& in, std::span<const std::uint32_t> nodes,
+                       Mat4<T>* mirror = nullptr) noexcept {
     // The processor's own prefetcher follows a list with few gaps.
     const bool scattered = nodes.back() - nodes.front() > 2 * nodes.size();
-    const Skipped pairs = in.kernel(in.for_kernel(), nodes.data(), half, half, scattered);
-    const Skipped last = in.kernel(in.for_kernel(), &nodes.back(), nodes.size() % 2, 0, false);
-    return {pairs.clean + last.clean, pairs.dirty + last.dirty};
+    return in.kernel(in.for_kernel(mirror), nodes.data(), nodes.size(), scattered);
 }
 
 /// Computes the dirty ones of a batch whose parents may lie anywhere. The ancestors are found and computed a
 /// generation at a time, since climbing from each node in turn would wait for every miss.
 template <Scalar T, AxisConvention Axes>
-void compute_stragglers(Arrays<T, Axes>& in, std::span<const std::uint32_t> nodes) noexcept {
+void compute_stragglers(Arrays<T, Axes>& in, std::span<const std::uint32_t> nodes, Mat4<T>* mirror) noexcept {
     constexpr std::size_t room = 4 * batch_size;
     std::uint32_t list[room];
     std::size_t begin = room;
@@ -87,98 +83,57 @@ void compute_stragglers(Arrays<T, Axes>& in, std::span<const std::uint32_t> node
     const std::size_t own = begin;
     for (std::size_t at = room; at > begin && begin > 1;) add_if_dirty(in.links[list[--at]].parent);
 
-    const Skipped skipped = in.kernel(in.for_kernel(), list + begin, room - begin, 0, true);
+    const Skipped skipped = in.kernel(in.for_kernel(), list + begin, room - begin, true);
     count_computed(in, room - begin, skipped);
-    if (skipped.dirty == 0) return;
-    for (std::size_t at = own; at < room; ++at)
-        if (in.states[list[at]].has(SlotState::dirty)) compute_path(in, list[at]);
+    if (skipped.dirty == 0 && !mirror) return;
+    for (const std::uint32_t node : std::span(list).subspan(own)) {
+        if (in.states[node].has(SlotState::dirty)) compute_path(in, node);
+        if (mirror) mirror[node - 1] = in.worlds[node];
+    }
 }
 
-/// Computes the dirty ones of these nodes.
+/// Computes the dirty ones of these nodes, and writes every one's matrix to its slot of `mirror`, if any.
 template <Scalar T, AxisConvention Axes>
-void compute_batch(Arrays<T, Axes>& in, std::span<const std::uint32_t> nodes) noexcept {
+void compute_batch(Arrays<T, Axes>& in, std::span<const std::uint32_t> nodes,
+                   Mat4<T>* mirror = nullptr) noexcept {
     mark(in);
     in.unsettled = 0;
-    if (nodes.empty()) return;
     if (in.dirty_count == 0) {
         for (const std::uint32_t node : nodes) SLOTH_DETAIL_PREFETCH(&in.worlds[node]);
+        if (mirror)
+            for (const std::uint32_t node : nodes) mirror[node - 1] = in.worlds[node];
         return;
     }
-    // In depth-first order, this leaves the second half waiting for nothing in the first.
-    compute_path(in, in.links[nodes[nodes.size() / 2]].parent);
-    const Skipped skipped = compute_halves(in, nodes);
+    const Skipped skipped = compute_rising(in, nodes, mirror);
     count_computed(in, nodes.size(), skipped);
-    if (skipped.dirty != 0) compute_stragglers(in, nodes);
+    if (skipped.dirty != 0) compute_stragglers(in, nodes, mirror);
 }
 
-/// Leaves just the dirty nodes in `unresolved`, and returns their number.
-template <Scalar T, AxisConvention Axes>
-std::size_t find_dirty(Arrays<T, Axes>& in) noexcept {
+/// Leaves just the dirty nodes in `unresolved`, and returns their number. `clean(word, bits)` hears of the
+/// rest.
+template <Scalar T, AxisConvention Axes, class Clean>
+std::size_t find_dirty(Arrays<T, Axes>& in, Clean&& clean) noexcept {
     std::size_t count = 0;
     in.unresolved.filter_words([&](std::size_t word, std::uint64_t bits) {
-        bits &= bit_of_each<SlotState::dirty>(&in.states[64 * word]);
-        count += bit_count(bits);
-        return bits;
+        const std::uint64_t dirty = bits & bit_of_each<SlotState::dirty>(&in.states[64 * word]);
+        clean(word, bits ^ dirty);
+        count += bit_count(dirty);
+        return dirty;
     });
     return count;
 }
+
+inline constexpr auto ignore_word = [](std::size_t, std::uint64_t) {};
 
 template <Scalar T, AxisConvention Axes>
 void resolve_all(Arrays<T, Axes>& in) noexcept {
     mark(in);
     if (in.dirty_count == 0) return;
     publish(in);
-    find_dirty(in);
+    find_dirty(in, ignore_word);
     in.unresolved.template for_each_batch<batch_size>(
         [&](std::span<const std::uint32_t> nodes) { compute_batch(in, nodes); });
-    in.unresolved.take_words([](std::size_t, std::uint64_t) {});
-}
-
-/// One job of a parallel round. It writes only to its own 4096 indices, and of the others it reads only those
-/// that were clean when the round began.
-template <Scalar T, AxisConvention Axes>
-void compute_group(Arrays<T, Axes>& in, std::size_t group) noexcept {
-    std::uint32_t* const list = in.scratch.data() + 4096 * group;
-    std::size_t count = 0;
-    in.unresolved.for_each_in_group(group, [&](std::uint32_t node) {
-        const std::uint32_t parent = in.links[node].parent;
-        list[count] = node;
-        count += (parent / 4096 == group) | !in.unresolved.contains(parent);
-    });
-    if (count == 0 || compute_halves(in, {list, count}).dirty == 0) return;
-    // The second half may need what the first computes late.
-    const std::uint32_t* const end = std::remove_if(
-        list, list + count, [&](std::uint32_t node) { return !in.states[node].has(SlotState::dirty); });
-    in.kernel(in.for_kernel(), list, static_cast<std::size_t>(end - list), 0, false);
-}
-
-template <Scalar T, AxisConvention Axes>
-struct GroupJob {
-    Arrays<T, Axes>* arrays;
-
-    void operator()(std::size_t group) const noexcept { compute_group(*arrays, group); }
-    void operator()(std::size_t begin, std::size_t end) const noexcept {
-        for (; begin < end; ++begin) compute_group(*arrays, begin);
-    }
-};
-
-template <Scalar T, AxisConvention Axes, class ParallelFor>
-void resolve_all(Arrays<T, Axes>& in, ParallelFor& parallel_for) {
-    const std::size_t groups = in.slot_count / 4096 + 1;
-    publish(in);
-    // A tree whose slots are in no order takes a round for each level. Rounds end when they stop paying.
-    for (std::size_t before = ~std::size_t{0};
-         in.dirty_count >= 8192 && in.dirty_count < before - before / 16;) {
-        before = in.dirty_count;
-        // In depth-first order, this leaves no group waiting for another.
-        find_dirty(in);
-        for (std::size_t group = 0; group < groups; ++group)
-            compute_path(in, in.unresolved.first_in_group(group));
-        find_dirty(in);
-        const OnExit recount([&] { in.dirty_count = find_dirty(in); });
-        parallel_for(groups, GroupJob<T, Axes>{&in});
-    }
-    resolve_all(in);
+    in.unresolved.take_words(ignore_word);
 }
 
 }  // namespace sloth::detail

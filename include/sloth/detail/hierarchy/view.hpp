@@ -29,7 +29,7 @@ struct SlotView {
     SlotView parent() const noexcept { return {in, index ? in->links[index].parent : 0}; }
     SlotView first_child() const noexcept { return {in, index ? in->links[index].first_child : 0}; }
     SlotView next() const noexcept { return {in, index ? in->links[index].next : 0}; }
-    SlotView previous() const noexcept { return {in, in->back_links[index].previous}; }
+    SlotView previous() const noexcept { return {in, in->links[index].previous}; }
 
     PackedTrs<T> trs() const noexcept { return index ? in->locals[index] : PackedTrs<T>{}; }
     Inherit inherit() const noexcept { return index ? in->flags[index].inherit() : Inherit::all; }
@@ -62,17 +62,21 @@ struct SlotView {
         invalidate();
     }
     void set_scale(const Vec3<T>& scale) const noexcept {
-        store_scale(scale);
+        store(in->locals[index].scale, scale);
+        if (!is_positive(scale) || in->states[index].has(SlotState::odd)) [[unlikely]]
+            note_oddness();
         invalidate();
     }
 
     /// Also clears the shear.
     SLOTH_DETAIL_INLINE void set_trs(const Vec3<T>& position, const Quat<T>& rotation,
                                      const Vec3<T>& scale) const noexcept {
-        store(in->locals[index].position, position);
-        store(in->locals[index].rotation, rotation);
-        store_scale(scale);
-        if (!in->rare.empty() && in->flags[index].has_rare_parts()) [[unlikely]] {
+        PackedTrs<T>& local = in->locals[index];
+        const bool usual = is_positive(scale) && !in->states[index].has(SlotState::odd);
+        store(local.position, position);
+        store(local.rotation, rotation);
+        store(local.scale, scale);
+        if (!usual || (!in->rare.empty() && in->flags[index].has_rare_parts())) [[unlikely]] {
             in->flags[index].clear_rare_parts();
             note_oddness();
         }
@@ -115,12 +119,6 @@ struct SlotView {
     }
 
 private:
-    void store_scale(const Vec3<T>& scale) const noexcept {
-        store(in->locals[index].scale, scale);
-        if (!is_positive(scale) || in->states[index].has(SlotState::odd)) [[unlikely]]
-            note_oddness();
-    }
-
     static bool is_positive(const Vec3<T>& scale) noexcept {
         return scale.x > 0 && scale.y > 0 && scale.z > 0;
     }
@@ -134,25 +132,25 @@ private:
     /// What points forward to the place after `before`, and back to the place in front of `after`. Which end
     /// a node is at cannot be predicted, so these pick without a branch.
     SLOTH_DETAIL_INLINE std::uint32_t& link_after(std::uint32_t before, std::uint32_t owner) const noexcept {
-        static constexpr std::uint32_t SlotLinks::*fields[] = {&SlotLinks::next, &SlotLinks::first_child};
-        return in->links[before + owner * (before == 0)].*fields[before == 0];
+        std::uint32_t* const places[] = {&in->links[before].next, &in->links[owner].first_child};
+        return *places[before == 0];
     }
     SLOTH_DETAIL_INLINE std::uint32_t& link_before(std::uint32_t after, std::uint32_t owner) const noexcept {
-        static constexpr std::uint32_t BackLinks::*fields[] = {&BackLinks::previous, &BackLinks::last_child};
-        return in->back_links[after + owner * (after == 0)].*fields[after == 0];
+        std::uint32_t* const places[] = {&in->links[after].previous, &in->records[owner].last_child};
+        return *places[after == 0];
     }
 
     /// Before `sibling`, or else last.
     SLOTH_DETAIL_INLINE void link(std::uint32_t owner, std::uint32_t sibling) const noexcept {
         const std::uint32_t before = std::exchange(link_before(sibling, owner), index);
         link_after(before, owner) = index;
-        in->back_links[index].previous = before;
+        in->links[index].previous = before;
         in->links[index].parent = owner;
         in->links[index].next = sibling;
     }
 
     SLOTH_DETAIL_INLINE void leave_siblings(std::uint32_t owner) const noexcept {
-        const std::uint32_t before = in->back_links[index].previous, after = in->links[index].next;
+        const std::uint32_t before = in->links[index].previous, after = in->links[index].next;
         link_after(before, owner) = after;
         link_before(after, owner) = before;
     }

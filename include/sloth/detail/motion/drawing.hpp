@@ -17,6 +17,8 @@ namespace sloth::detail::narrow {
 using baseline::gather, baseline::lane, baseline::scatter;
 template <Scalar T>
 struct TrsLayout;
+#include "../simd/four.inl"
+
 #include "../pose/lanes.inl"
 
 #include "../blending/rotations.inl"

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "../../trs.hpp"
-#include "../simd/dispatch.hpp"
+#include "../simd/wide.hpp"
 
 namespace sloth::detail {
 
