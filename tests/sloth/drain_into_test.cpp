@@ -56,8 +56,8 @@ TEST_CASE("drain_into stores what a drain reports, and nothing else") {
             }
             Buffer expected, from_direct = blank(size), from_jobs = blank(size);
             const std::size_t needed = work_of([&] { expected = by_callback(called, 0, size); }).matrices;
-            const Work work = work_of([&] { direct.drain_into(0, from_direct); });
-            CHECK((work.matrices == needed && work.allocations == 0));
+            const Work done = work_of([&] { direct.drain_into(0, from_direct); });
+            CHECK((done.matrices == needed && done.allocations == 0));
             CHECK(work_of([&] { by_jobs.drain_into(0, from_jobs, one_by_one); }).allocations == 0);
             CHECK(same_bits(from_direct, expected));
             CHECK(same_bits(from_jobs, expected));
