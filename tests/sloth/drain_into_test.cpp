@@ -11,7 +11,10 @@ using World = sloth::Hierarchy<float>;
 using Buffer = std::vector<glm::mat4>;
 
 /// No node has this matrix, so it shows which slots a drain has left alone.
-Buffer blank(std::size_t size) { return {size, glm::mat4(-7)}; }
+Buffer blank(std::size_t size) {
+    Buffer buffer(size, glm::mat4(-7));
+    return buffer;
+}
 
 Buffer by_callback(World& world, std::size_t channel, std::size_t size) {
     Buffer buffer = blank(size);
@@ -134,5 +137,19 @@ TEST_CASE("after a job system has thrown, the next drain_into stores the rest") 
     }));
     CHECK(large.world.drain_into(0, buffer) == Status::ok);
     CHECK(same_bits(buffer, untouched.world_matrices()));
+}
+
+TEST_CASE("a reused slot that a job has stored is not released afterwards") {
+    World world;
+    while (world.size() < 9000) world.create();
+    Buffer buffer = stored(world, 0, 9000);
+    world.destroy(world.id_at(5000));
+    world.create();
+    for (std::uint32_t slot = 0; slot < 9000; ++slot) world[world.id_at(slot)].set_local_position({1, 0, 0});
+    CHECK_THROWS(world.drain_into(0, buffer, [](std::size_t count, const auto& job) {
+        job(0, count);
+        throw 1;
+    }));
+    CHECK((buffer[5000][3].x == 1 && releases(world) == 0));
 }
 #endif

@@ -82,8 +82,6 @@ Status Hierarchy<T, Axes>::drain_into(std::size_t channel, std::span<mat4> matri
     };
     const auto ignore = [](std::uint32_t) {};
     in.channels.template drain<detail::batch_size>(channel, store, ignore, ignore);
-    // As above, for a call from another drain's callback.
-    if (in.outgrown) in.unsettled |= 1;
     return Status::ok;
 }
 
