@@ -96,8 +96,8 @@ public:
     }
 
     /// Calls `visit(slots)` with about `Enough` slots at a time, so that their cache misses can overlap. They
-    /// are whole words. `visit` erases those that it is done with. It may change or grow the
-    /// set, and may throw.
+    /// are whole words. `visit` erases those that it is done with. It may change or grow the set, and may
+    /// throw.
     template <std::size_t Enough, class Visit>
     void for_each_batch(Visit&& visit) {
         std::uint32_t batch[Enough + 64 + 4];
