@@ -4,13 +4,13 @@ if(NOT benchmark_FOUND OR NOT TARGET sloth_rig)
   return()
 endif()
 
-set(own_contenders blending eager hierarchy nodes poses reference ticks)
+set(own_contenders blending calls eager hierarchy nodes palettes poses reference ticks two_bone)
 list(TRANSFORM own_contenders REPLACE ".+" "contenders/\\0.cpp")
 add_executable(sloth_bench allocations.cpp main.cpp models.cpp runner.cpp scene.cpp workloads.cpp ${own_contenders})
 sloth_own_target(sloth_bench)
-# Each contender is compiled alone, so that none changes how another is inlined. Of the other files only
-# models.cpp includes sloth, so apart it spares them a rebuild. The replaced operator new must not be inlined.
-set_source_files_properties(${own_contenders} allocations.cpp models.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Each contender is compiled alone, so that none changes how another is inlined. The replaced operator new must
+# not be inlined at all.
+set_source_files_properties(${own_contenders} allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(sloth_bench PRIVATE .)
 target_link_libraries(sloth_bench PRIVATE benchmark::benchmark sloth_rig)
 target_compile_definitions(sloth_bench PRIVATE
@@ -45,6 +45,7 @@ endif()
 foreach(flags IN LISTS both_flags)
   add_contender(array ${flags})
   add_contender(glm_blend ${flags})
+  add_contender(glm_calls ${flags})
 endforeach()
 
 # Debian's CMake packages for the rivals pull in their tools and plugins, so the libraries are found directly.

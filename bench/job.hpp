@@ -5,15 +5,18 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <sloth/detail/simd/line_allocator.hpp>
+#include <sloth/pose.hpp>
 
 #include "scene.hpp"
 
 namespace bench {
 
 enum class Kind {
+    // tree_job.hpp
+    sweep,             ///< Set some locals, some number of times, then read some matrices.
     animate,           ///< Set every local, then copy every world matrix out.
     animate_parallel,  ///< The same, by the wall clock.
     update,            ///< Compute every matrix from locals that are in place.
@@ -22,17 +25,30 @@ enum class Kind {
     read,              ///< Copy out matrices that have not changed.
     ik,                ///< Turn one joint of a chain, then read its tip's matrix.
     reach,             ///< The same, reading only the tip's position.
-    slerp,             ///< Blend two poses, turning at a steady rate.
-    nlerp,             ///< Blend two poses by a normalised sum.
-    interpolate,       ///< Compute the world matrices between two ticks.
     build,             ///< Create a world, then copy every matrix out.
     attach,
     reparent,
     destroy,
+
+    // crowd_job.hpp
+    slerp,          ///< Blend two poses, turning at a steady rate.
+    nlerp,          ///< Blend two poses by a normalised sum.
+    interpolate,    ///< Compute the world matrices between two ticks.
+    palette,        ///< From new locals to skinning matrices.
+    palette_clean,  ///< The skinning matrices of poses that have not changed.
+    palette_ticks,  ///< The skinning matrices between two ticks.
+
+    // call_job.hpp
+    world_rotation,
+    inverse_transform_point,
+    set_world_pose,
+    set_nested_poses,  ///< The same for nodes that hang from each other, in any order.
+    look_at,
+    two_bone,
 };
 
 /// Jobs that use up their scene take one step.
-constexpr bool runs_once(Kind kind) { return kind >= Kind::build; }
+constexpr bool runs_once(Kind kind) { return kind >= Kind::build && kind <= Kind::destroy; }
 
 constexpr bool is_parallel(Kind kind) {
     return kind == Kind::animate_parallel || kind == Kind::move_parallel;
@@ -69,6 +85,23 @@ bool enter_job(const std::string& contender, const std::string& mode, Kind kind,
         {contender, mode, kind, [=](const Scene& scene) { return std::make_unique<J>(scene, options...); }});
     return true;
 }
+
+/// What a library knows these nodes by: its ids or pointers, or else their indices. They are looked up before
+/// the clock starts, so that every contender is handed its own with each call.
+template <class Adapter>
+auto handles_of(Adapter& adapter, const std::vector<std::uint32_t>& nodes) {
+    if constexpr (requires { adapter.handle(0); }) {
+        std::vector<decltype(adapter.handle(0))> handles;
+        handles.reserve(nodes.size());
+        for (const std::uint32_t node : nodes) handles.push_back(adapter.handle(node));
+        return handles;
+    } else {
+        return nodes;
+    }
+}
+
+template <class Adapter>
+using Handles = decltype(handles_of(std::declval<Adapter&>(), {}));
 
 /// Starts on a cache line, so that no matrix lies across two.
 using sloth::detail::LineVector;

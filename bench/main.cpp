@@ -1,7 +1,8 @@
-#include <algorithm>
 #include <charconv>
 #include <exception>
 #include <iostream>
+#include <optional>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,19 +12,18 @@
 namespace {
 
 void print_help() {
-    std::cout
-        << "sloth_bench [MODEL.gltf|.glb ...] [--small] [--rounds=N] [Google Benchmark's flags]\n"
-           "  Each model adds a crowd of it.\n"
-           "  --small shrinks the scenes a hundredfold, to check results quickly.\n"
-           "  --rounds has each workload's contenders take N turns. It gives way to Google Benchmark's\n"
-           "  own repetitions and interleaving.\n\n";
+    std::cout << "sloth_bench [MODEL.gltf|.glb ...] [--small] [--rounds=N] [Google Benchmark's flags]\n"
+                 "  Each model adds a crowd of it.\n"
+                 "  --small checks every result on small scenes, in one round. Its times mean nothing.\n"
+                 "  --rounds has each workload's contenders take up to N turns; the default is 24.\n"
+                 "  --benchmark_filter matches WORKLOAD/CONTENDER/MODE.\n\n";
     benchmark::PrintDefaultHelp();
 }
 
 struct Options {
     std::vector<std::string> models;
     bool small = false;
-    int rounds = 1;
+    std::optional<int> rounds;
 };
 
 int parse_rounds(std::string_view text) {
@@ -35,10 +35,6 @@ int parse_rounds(std::string_view text) {
 }
 
 Options parse(int argc, char** argv) {
-    const bool scheduled = std::any_of(argv + 1, argv + argc, [](std::string_view argument) {
-        return argument.starts_with("--benchmark_repetitions") ||
-               argument.starts_with("--benchmark_enable_random_interleaving");
-    });
     benchmark::Initialize(&argc, argv, print_help);
     Options options;
     for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
@@ -52,7 +48,6 @@ Options parse(int argc, char** argv) {
             options.models.push_back(argument);
         }
     }
-    if (scheduled) options.rounds = 1;
     return options;
 }
 
@@ -64,13 +59,17 @@ int main(int argc, char** argv) try {
     std::vector<bench::Workload> workloads = bench::standard_workloads(divisor);
     for (const bench::Workload& workload : bench::model_workloads(options.models, divisor))
         workloads.push_back(workload);
-    const bool full = !options.small && benchmark::GetBenchmarkFilter().empty();
-    if (full) std::erase_if(workloads, [](const bench::Workload& workload) { return workload.on_request; });
 
-    bench::Runner runner(workloads, options.rounds);
+    bench::Runner runner(workloads, options.rounds.value_or(options.small ? 1 : 24));
     benchmark::AddCustomContext("compiler", SLOTH_BENCH_COMPILER);
-    benchmark::AddCustomContext("extent", full ? "full" : "partial");
-    if (benchmark::RunSpecifiedBenchmarks() == 0) return 1;
+
+    // The reporter's preamble warns that Debian builds Google Benchmark with its asserts. That says nothing
+    // of the code that is timed, which is all compiled here. The JSON keeps the preamble's facts.
+    std::ostringstream preamble;
+    benchmark::BenchmarkReporter* const reporter = benchmark::CreateDefaultDisplayReporter();
+    reporter->SetErrorStream(&preamble);
+    if (benchmark::RunSpecifiedBenchmarks(reporter) == 0)
+        throw std::runtime_error("no benchmark matches " + benchmark::GetBenchmarkFilter());
     for (const std::string& name : runner.wrong())
         std::cerr << "sloth_bench: wrong results from " << name << '\n';
     return runner.wrong().empty() ? 0 : 1;

@@ -16,6 +16,13 @@ using namespace std::chrono_literals;
 /// one allocation happened to lie.
 constexpr int rounds_per_pass = 12;
 
+constexpr double seconds_per_turn = 0.003;
+
+/// These take several times as long as the rest, so a few rounds place them well enough.
+bool is_far_behind(const std::string& contender) {
+    return contender == "Ogre" || contender == "OSG" || contender == "heap" || contender == "scan";
+}
+
 /// Whether each matrix equals the expected one to float's rounding through a long chain.
 bool agree(const std::vector<glm::mat4>& actual, const std::vector<glm::mat4>& expected) {
     return std::ranges::equal(actual, expected, [](const glm::mat4& a, const glm::mat4& b) {
@@ -55,7 +62,7 @@ void flush_caches(std::vector<std::uint64_t>& memory) {
 /// What a step's time is divided by.
 std::size_t units(const Scene& scene, Kind kind) {
     if (kind == Kind::ik || kind == Kind::reach) return scene.turns;
-    return scene.leaves.empty() ? scene.size() : scene.leaves.size();
+    return scene.subjects.empty() ? scene.size() : scene.subjects.size();
 }
 
 }  // namespace
@@ -74,14 +81,15 @@ Runner::Runner(const std::vector<Workload>& workloads, int rounds) {
             // A short run needs every round that it has.
             const int stride = rounds > rounds_per_pass ? stage.workload.stride : 1;
             for (int round = first; round < std::min(rounds, first + rounds_per_pass); round += stride)
-                add_round(stage, first / rounds_per_pass);
+                add_round(stage, first / rounds_per_pass, (round - first) / stride);
         }
     }
 }
 
-void Runner::add_round(Stage& stage, int pass) {
+void Runner::add_round(Stage& stage, int pass, int round) {
     const Workload& workload = stage.workload;
     for (const std::string& contender : workload.contenders) {
+        if (is_far_behind(contender) && round % 3 != 0) continue;
         for (const Entry& entry : entries()) {
             if (entry.contender != contender || std::ranges::count(workload.kinds, entry.kind) == 0) continue;
             const std::string name = workload.name + "/" + entry.contender + "/" + entry.mode;
@@ -91,9 +99,14 @@ void Runner::add_round(Stage& stage, int pass) {
                 wrong_.insert(name);
             };
             auto* const registered = benchmark::RegisterBenchmark(name.c_str(), run);
-            if (runs_once(entry.kind)) registered->Iterations(1);
             if (is_parallel(entry.kind)) registered->UseRealTime();
-            if (workload.flushed_bytes != 0) registered->Iterations(2)->UseManualTime();
+            if (workload.flushed_bytes != 0) {
+                registered->Iterations(1)->UseManualTime();
+            } else if (runs_once(entry.kind)) {
+                registered->Iterations(1);
+            } else {
+                registered->MinTime(seconds_per_turn);
+            }
         }
     }
 }

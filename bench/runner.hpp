@@ -34,7 +34,7 @@ private:
         bool is_right(Kind kind, const std::vector<glm::mat4>& results);
     };
 
-    void add_round(Stage& stage, int pass);
+    void add_round(Stage& stage, int pass, int round);
     bool measure(benchmark::State& state, const Entry& entry, Stage& stage, int pass);
     bool measure_frames(benchmark::State& state, const Entry& entry, Stage& stage);
     static bool measure_once(benchmark::State& state, const Entry& entry, Stage& stage);

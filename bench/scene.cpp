@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -15,6 +16,17 @@ glm::vec3 random_vector(Engine& engine) {
     return {part(engine), part(engine), part(engine)};
 }
 
+glm::quat random_rotation(Engine& engine) { return glm::normalize(glm::quat(1, random_vector(engine))); }
+
+/// Each of the numbers below `count` with this chance, in rising order.
+std::vector<std::uint32_t> random_share(std::size_t count, double share, Engine& engine) {
+    std::bernoulli_distribution chosen(share);
+    std::vector<std::uint32_t> numbers;
+    for (std::uint32_t i = 0; i < count; ++i)
+        if (chosen(engine)) numbers.push_back(i);
+    return numbers;
+}
+
 /// Scales are uniform, because Ogre drops the shear that others would bring.
 Scene with_random_locals(std::vector<std::int32_t> parents, Engine& engine) {
     Scene scene;
@@ -22,7 +34,7 @@ Scene with_random_locals(std::vector<std::int32_t> parents, Engine& engine) {
     scene.character_size = scene.size();
     for (std::vector<Trs>& frame : scene.frames) {
         for (std::size_t i = 0; i < scene.size(); ++i)
-            frame.push_back({random_vector(engine), glm::normalize(glm::quat(1, random_vector(engine))),
+            frame.push_back({random_vector(engine), random_rotation(engine),
                              glm::vec3(1 + 0.05F * random_vector(engine).x)});
     }
     return scene;
@@ -44,6 +56,26 @@ std::vector<std::int32_t> random_trees(std::size_t size, Engine& engine) {
         path.push_back(grow(parents, path.empty() ? -1 : path.back(), 1));
     }
     return parents;
+}
+
+Scene with_random_arguments(Scene scene, Engine& engine) {
+    for (Arguments& arguments : scene.arguments) {
+        for (std::size_t i = 0; i < scene.subjects.size(); ++i) {
+            arguments.points.push_back(10.0F * random_vector(engine));
+            arguments.rotations.push_back(random_rotation(engine));
+        }
+    }
+    return scene;
+}
+
+/// In the first frame.
+glm::vec3 world_position(const Scene& scene, std::size_t node) {
+    glm::vec3 position(0);
+    for (; node < scene.size(); node = static_cast<std::size_t>(scene.parents[node])) {
+        const Trs& local = scene.frames[0][node];
+        position = local.position + local.rotation * (local.scale * position);
+    }
+    return position;
 }
 
 }  // namespace
@@ -128,6 +160,47 @@ Scene crowd(const Scene& character, std::size_t count) {
     return scene;
 }
 
+Scene skinned(Scene crowd) {
+    Engine engine(7);
+    for (std::size_t joint = 0; joint < crowd.character_size; ++joint) {
+        glm::mat4& matrix = crowd.inverse_binds.emplace_back(glm::mat4_cast(random_rotation(engine)));
+        matrix[3] = glm::vec4(random_vector(engine), 1);
+    }
+    return crowd;
+}
+
+Scene reaching_crowd(std::size_t count) {
+    Engine engine(8);
+    const Scene character = humanoid();
+    Scene scene = crowd(character, count);
+    for (std::size_t tip = character.tip; tip < scene.size(); tip += character.size()) {
+        scene.subjects.push_back(static_cast<std::uint32_t>(tip));
+        const glm::vec3 upper = world_position(scene, tip - 2), middle = world_position(scene, tip - 1);
+        // The longer bone's length lies halfway between the folded limb's and the straight one's.
+        const float reach =
+            std::max(glm::distance(upper, middle), glm::distance(middle, world_position(scene, tip)));
+        for (Arguments& goals : scene.arguments) {
+            const glm::quat turn = random_rotation(engine);
+            goals.points.push_back(upper + turn * glm::vec3(reach, 0, 0));
+            goals.poles.push_back(upper + turn * glm::vec3(1, 2, 0));
+        }
+    }
+    return scene;
+}
+
+Scene chains(std::size_t size, std::size_t depth, double writes, double share_read) {
+    std::vector<std::int32_t> parents;
+    while (parents.size() < size) grow(parents, -1, depth);
+    Engine engine(9);
+    Scene scene = with_random_locals(std::move(parents), engine);
+    const double passes = std::ceil(writes);
+    scene.accesses.resize(16);
+    for (Accesses& frame : scene.accesses)
+        frame = {static_cast<std::size_t>(passes), random_share(scene.size(), writes / passes, engine),
+                 random_share(scene.size(), share_read, engine)};
+    return scene;
+}
+
 Scene forest(std::size_t size, double share) {
     Engine engine(3);
     Scene scene = with_random_locals(random_trees(size, engine), engine);
@@ -195,6 +268,30 @@ Scene forest_with_leaves(std::size_t size) {
     for (std::uint32_t leaf = inner; leaf < size; ++leaf)
         scene.leaves.push_back({leaf, parent(engine), parent(engine)});
     std::shuffle(scene.leaves.begin(), scene.leaves.end(), engine);
+    for (const Leaf& leaf : scene.leaves) scene.subjects.push_back(leaf.node);
+    return scene;
+}
+
+Scene bodies(std::size_t count) {
+    Scene scene = forest_with_leaves(2 * count);
+    for (const Leaf& leaf : std::exchange(scene.leaves, {}))
+        scene.parents[leaf.node] = static_cast<std::int32_t>(leaf.first_parent);
+    Engine engine(10);
+    return with_random_arguments(std::move(scene), engine);
+}
+
+Scene nested_bodies(std::size_t count) {
+    Scene scene = forest(count, 0);
+    scene.subjects = random_order(count);
+    Engine engine(11);
+    return with_random_arguments(std::move(scene), engine);
+}
+
+Scene level(std::size_t size, bool parents_first) {
+    Scene scene = forest(size, 0);
+    for (std::uint32_t node = 0; node < size; ++node)
+        if (node % 100 != 99) scene.subjects.push_back(node);
+    if (!parents_first) std::ranges::reverse(scene.subjects);
     return scene;
 }
 

@@ -29,6 +29,18 @@ struct Moves {
     std::vector<std::uint32_t> changed;
 };
 
+/// The nodes that one frame writes to, in so many passes, and those that it then reads, in rising order.
+struct Accesses {
+    std::size_t passes;
+    std::vector<std::uint32_t> written, read;
+};
+
+/// What each subject's call is given, in world space.
+struct Arguments {
+    std::vector<glm::vec3> points, poles;
+    std::vector<glm::quat> rotations;
+};
+
 /// A root without children, and the parents that it gets in turn.
 struct Leaf {
     std::uint32_t node, first_parent, second_parent;
@@ -44,7 +56,12 @@ struct Scene {
     std::vector<std::int32_t> parents;
     std::array<std::vector<Trs>, 2> frames;  ///< Locals for every node. The scene starts with the first.
     std::size_t character_size = 0;          ///< A crowd is copies of its first so many nodes.
+    std::vector<glm::mat4> inverse_binds;    ///< Of one character, if it is skinned.
     std::vector<Moves> moves;
+    std::vector<Accesses> accesses;
+    std::vector<std::uint32_t>
+        subjects;  ///< The nodes that are called on, edited or destroyed, in that order.
+    std::array<Arguments, 2> arguments;
     std::vector<Leaf> leaves;        ///< The last nodes, shuffled.
     std::vector<Wave> churn;         ///< What the world goes through before it is measured.
     std::size_t turns = 0, tip = 0;  ///< The first so many joints are turned, and the tip is read.
@@ -82,6 +99,16 @@ Scene chain(std::size_t length);
 /// `count` copies of a character.
 Scene crowd(const Scene& character, std::size_t count);
 
+/// The same crowd with inverse bind matrices.
+Scene skinned(Scene crowd);
+
+/// A crowd of humanoids. Its subjects are their tips, with targets that the two joints above can reach.
+Scene reaching_crowd(std::size_t count);
+
+/// About `size` nodes in chains of `depth`. Each frame writes to a node `writes` times, on average if that is
+/// below 1, and reads a different share of the nodes.
+Scene chains(std::size_t size, std::size_t depth, double writes, double share_read);
+
 /// Random trees of up to 8 levels, in which each frame moves a different `share` of the nodes.
 Scene forest(std::size_t size, double share);
 
@@ -93,5 +120,14 @@ Scene churned(Scene forest);
 
 /// Half a forest, and half loose leaves.
 Scene forest_with_leaves(std::size_t size);
+
+/// A forest with `count` more leaves, which are its subjects, in random order.
+Scene bodies(std::size_t count);
+
+/// A forest in which every node is a subject, in random order.
+Scene nested_bodies(std::size_t count);
+
+/// A forest whose subjects are all but every hundredth node, which shows where the orphans end up.
+Scene level(std::size_t size, bool parents_first);
 
 }  // namespace bench

@@ -32,7 +32,9 @@ class TreeJob final : public Job {
 public:
     explicit TreeJob(const Scene& scene, const auto&... options)
         : scene_(scene), adapter_(scene, options...) {
-        if constexpr (animates) frames_ = scene.frames_as<typename A::Local>();
+        if constexpr (animates || K == Kind::sweep) frames_ = scene.frames_as<typename A::Local>();
+        if constexpr (moves)
+            for (const Moves& frame : scene.moves) movers_.push_back(handles_of(adapter_, frame.nodes));
         if constexpr (K == Kind::reparent || K == Kind::destroy) {
             adapter_.begin_writes();
             set_parents(&Leaf::first_parent);
@@ -54,8 +56,9 @@ public:
 
     void step() override {
         ++steps_;
+        if constexpr (K == Kind::sweep) write_and_read(scene_.accesses[steps_ % scene_.accesses.size()]);
         if constexpr (animates) animate(frames_[steps_ % 2]);
-        if constexpr (moves) move(scene_.moves[steps_ % scene_.moves.size()]);
+        if constexpr (moves) move(steps_ % movers_.size());
         if constexpr (K == Kind::update) adapter_.update_all();
         if constexpr (K == Kind::read) copy_all();
         if constexpr (K == Kind::ik || K == Kind::reach) turn_each_joint(scene_.frames[steps_ % 2]);
@@ -63,23 +66,21 @@ public:
         if constexpr (K == Kind::attach) set_parents(&Leaf::first_parent);
         if constexpr (K == Kind::reparent) set_parents(&Leaf::second_parent);
         if constexpr (K == Kind::destroy)
-            for (const Leaf& leaf : scene_.leaves) adapter_.destroy(leaf.node);
+            for (const std::uint32_t node : scene_.subjects) adapter_.destroy(node);
     }
 
     std::vector<glm::mat4> results() override {
         if constexpr (edits) adapter_.end_writes();
-        if constexpr (K == Kind::destroy) out_.resize(scene_.size() - scene_.leaves.size());
-        if constexpr (edits || K == Kind::update) copy_all();
         if constexpr (requires { adapter_.read_back(std::span(out_)); }) adapter_.read_back(std::span(out_));
-        std::vector<glm::mat4> converted(K == Kind::destroy ? out_.size() : scene_.size());
-        for (std::size_t i = 0; i < converted.size(); ++i) {
-            if constexpr (writes_by_slot) {
-                converted[i] = A::to_glm(out_.at(adapter_.slot_of(i)));
-            } else {
-                converted[i] = A::to_glm(out_[i]);
-            }
-        }
-        return converted;
+        std::vector<bool> destroyed(scene_.size());
+        if constexpr (K == Kind::destroy)
+            for (const std::uint32_t node : scene_.subjects) destroyed[node] = true;
+
+        std::vector<glm::mat4> matrices;
+        matrices.reserve(scene_.size());
+        for (std::size_t node = 0; node < scene_.size(); ++node)
+            if (!destroyed[node]) matrices.push_back(A::to_glm(result(node)));
+        return matrices;
     }
 
 private:
@@ -88,15 +89,36 @@ private:
 
     static constexpr bool animates = K == Kind::animate || K == Kind::animate_parallel;
     static constexpr bool moves = K == Kind::move || K == Kind::move_parallel;
-    static constexpr bool edits = K >= Kind::attach;
+    static constexpr bool edits = K == Kind::attach || K == Kind::reparent || K == Kind::destroy;
     static constexpr bool finds_changes = requires(A a, Out out) { a.copy_changed(out); };
     static constexpr bool has_slots = requires(A a) { a.slot_of(0); };
     static constexpr bool writes_by_slot = has_slots && (animates || moves || K == Kind::build);
+
+    typename A::Matrix result(std::size_t node) {
+        if constexpr (edits || K == Kind::update) {
+            return adapter_.world(node);
+        } else if constexpr (writes_by_slot) {
+            return out_.at(adapter_.slot_of(node));
+        } else {
+            return out_[node];
+        }
+    }
 
     void copy_all() {
         const Out out(out_);
         const std::size_t count = writes_by_slot ? scene_.size() : out.size();
         for (std::size_t i = 0; i < count; ++i) out[i] = adapter_.world(i);
+    }
+
+    void write_and_read(const Accesses& frame) {
+        adapter_.begin_writes();
+        for (std::size_t pass = 0; pass < frame.passes; ++pass) {
+            const Locals locals(frames_[(steps_ + pass) % 2]);
+            for (const std::uint32_t node : frame.written) adapter_.set_trs(node, locals[node]);
+        }
+        adapter_.end_writes();
+        const Out out(out_);
+        for (const std::uint32_t node : frame.read) out[node] = adapter_.world(node);
     }
 
     void animate(Locals locals) {
@@ -110,16 +132,16 @@ private:
         }
     }
 
-    void move(const Moves& frame) {
-        if constexpr (requires { adapter_.move(frame, Out(out_)); }) {
-            adapter_.move(frame, Out(out_));
+    void move(std::size_t frame) {
+        const std::span nodes(std::as_const(movers_[frame]));
+        const std::span positions(scene_.moves[frame].positions);
+        if constexpr (requires { adapter_.move(nodes, positions, Out(out_)); }) {
+            adapter_.move(nodes, positions, Out(out_));
         } else {
-            const std::span nodes(frame.nodes);
-            const std::span positions(frame.positions);
             adapter_.begin_writes();
             for (std::size_t i = 0; i < nodes.size(); ++i) adapter_.set_position(nodes[i], positions[i]);
             adapter_.end_writes();
-            copy_changed(frame.changed);
+            copy_changed(scene_.moves[frame].changed);
         }
     }
 
@@ -154,6 +176,7 @@ private:
     const Scene& scene_;
     A adapter_;
     std::array<std::vector<typename A::Local>, 2> frames_;
+    std::vector<Handles<A>> movers_;
     LineVector<typename A::Matrix> out_;
     std::size_t steps_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "workloads.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 namespace bench {
 namespace {
@@ -18,89 +19,131 @@ struct List {
     std::vector<Workload> all{};
 
     // The slowest rivals stay out of the largest scenes, where they would take most of the run.
-    const Names fast = {"Pose", "Hierarchy", "nodes", "array", "Filament"};
+    const Names fast = {"Skeleton", "Pose", "Hierarchy", "nodes", "array", "array_tuned", "Filament"};
     const Names everyone = fast + Names{"heap", "deferred", "eager", "Ogre", "OSG"};
 
-    Workload& add(const std::string& name, Kind kind, const std::function<Scene()>& scene,
-                  const Names& names) {
-        return all.emplace_back(Workload{name, {kind}, scene, names});
+    /// It runs in every `stride`th round.
+    void add(const std::string& name, Kind kind, int stride, const std::function<Scene()>& scene,
+             const Names& names) {
+        all.push_back({name, {kind}, scene, names, stride});
     }
 
-    auto crowd_of(std::size_t count, Scene (*character)() = humanoid) const {
-        return [character, count = std::max<std::size_t>(count / divisor, 2)] {
-            return crowd(character(), count);
-        };
+    void add_warm_and_cold(const std::string& name, Kind kind, int stride,
+                           const std::function<Scene()>& scene, const Names& names) {
+        add(name, kind, stride, scene, names);
+        add(name + "_cold", kind, stride, scene, names);
+        all.back().flushed_bytes = (std::size_t{128} << 20) / divisor;
+    }
+
+    std::size_t scaled(std::size_t count) const { return std::max<std::size_t>(count / divisor, 2); }
+
+    auto crowd_of(std::size_t count) const {
+        return [count = scaled(count)] { return crowd(humanoid(), count); };
     }
     auto forest_of(std::size_t size, double share) const {
-        return [share, size = size / divisor] { return forest(size, share); };
+        return [share, size = scaled(size)] { return forest(size, share); };
+    }
+
+    /// Each of the three varies alone, from one write to every node, in chains of four that are all read.
+    void add_sweep() {
+        const auto add_point = [&](double writes, std::size_t depth, double share_read) {
+            std::ostringstream name;
+            name << "sweep_w" << writes << "_d" << depth << "_r" << share_read;
+            const auto scene = [=, size = scaled(6400)] { return chains(size, depth, writes, share_read); };
+            add_warm_and_cold(name.str(), sweep, 2, scene, {"nodes", "eager", "deferred"});
+        };
+        for (const double writes : {0.01, 0.1, 0.3, 1.0, 3.0, 10.0}) add_point(writes, 4, 1);
+        for (const std::size_t depth : {1U, 2U, 8U, 16U}) add_point(1, depth, 1);
+        for (const double share_read : {0.01, 0.1, 0.3}) add_point(1, 4, share_read);
     }
 
     void add_worlds() {
         const Names other_ways = {"Hierarchy_callback", "Hierarchy_in_place", "array_in_place"};
-        const auto sparse = forest_of(100'000, 0.01);
-        const auto shuffled = [=] {
+        const Names packed = {"Hierarchy", "array", "array_tuned"};
+        const auto shuffled = [sparse = forest_of(100'000, 0.01)] {
             const Scene scene = sparse();
             return renumbered(scene, random_order(scene.size()));
         };
-        add("sparse", move, sparse, everyone + other_ways);
-        add("moving_10", move, forest_of(100'000, 0.1), everyone + other_ways).stride = 2;
-        add("moving_100", move, forest_of(100'000, 1), everyone + other_ways).stride = 2;
-        add("sparse_x10", move, forest_of(1'000'000, 0.01), fast + other_ways).stride = 2;
-        add("moving_10_x10", move, forest_of(1'000'000, 0.1), fast + other_ways).stride = 2;
-        add("moving_100_x10", move, forest_of(1'000'000, 1), fast + other_ways).stride = 4;
-        add("shuffled", move, shuffled,
-            {"Hierarchy", "Hierarchy_callback", "nodes", "array_sorted", "Filament"});
-        add("churned", move, [=] { return churned(sparse()); },
-            {"Hierarchy", "Hierarchy_callback", "heap", "Filament"});
-        add("idle", move, forest_of(1'000'000, 0), {"Hierarchy", "nodes", "scan"}).stride = 4;
-        add("build", build, forest_of(100'000, 0), fast).stride = 4;
-        add("moving_0", move, forest_of(100'000, 0), everyone).on_request = true;
-        add("moving_50", move, forest_of(100'000, 0.5), everyone).on_request = true;
+        const auto churned_of = [&](double share) {
+            return [fresh = forest_of(100'000, share)] { return churned(fresh()); };
+        };
+        add("sparse", move, 2, forest_of(100'000, 0.01), everyone + other_ways);
+        add("moving_10", move, 2, forest_of(100'000, 0.1), everyone + other_ways);
+        add("moving_30", move, 2, forest_of(100'000, 0.3), fast);
+        add("moving_100", move, 2, forest_of(100'000, 1), everyone + other_ways);
+        add("sparse_x10", move, 2, forest_of(1'000'000, 0.01), fast);
+        add("moving_10_x10", move, 3, forest_of(1'000'000, 0.1), fast);
+        add("moving_100_x10", move, 3, forest_of(1'000'000, 1), fast);
+        add("churned", move, 2, churned_of(0.01), packed + Names{"heap", "Filament"});
+        add("churned_10", move, 2, churned_of(0.1), packed);
+        add("churned_100", move, 2, churned_of(1), packed);
+        add("shuffled", move, 2, shuffled, {"Hierarchy", "nodes", "array_sorted", "Filament"});
+        add("idle", move, 4, forest_of(1'000'000, 0), {"Hierarchy", "nodes", "scan"});
+        add("build", build, 4, forest_of(100'000, 0), fast);
     }
 
     void add_characters() {
-        const std::size_t flushed = (std::size_t{128} << 20) / divisor;
-        add("crowd", animate, crowd_of(100), everyone);
-        add("crowd_cold", animate, crowd_of(100), everyone).flushed_bytes = flushed;
-        add("crowd_x10", animate, crowd_of(1000), fast + Names{"heap", "deferred"});
-        add("flat", animate, crowd_of(6400, [] { return chain(1); }), {"nodes", "eager"}).stride = 2;
-        add("update", update, crowd_of(100), fast + Names{"floor"});
-        add("update_cold", update, crowd_of(100), fast + Names{"floor"}).flushed_bytes = flushed;
-        add("update_x10", update, crowd_of(1000), fast + Names{"floor"}).on_request = true;
-        add("blend", slerp, crowd_of(100),
-            {"cross_fade", "mix_layers", "Pose", "nodes", "Hierarchy", "GLM", "GLM_nlerp", "array"})
-            .kinds = {slerp, nlerp, interpolate};
+        add_warm_and_cold("crowd", animate, 1, crowd_of(100), everyone);
+        add("crowd_x10", animate, 2, crowd_of(1000), fast + Names{"heap", "deferred"});
+        add_warm_and_cold("update", update, 2, crowd_of(100), {"Pose", "array", "floor"});
+
+        const auto skinned_crowd = [plain = crowd_of(100)] { return skinned(plain()); };
+        add_warm_and_cold("palette", palette, 1, skinned_crowd, {"Skeleton", "Pose", "Skin", "array"});
+        add("palette_clean", palette_clean, 1, skinned_crowd, {"Pose", "Skin"});
+        add("palette_ticks", palette_ticks, 1, skinned_crowd, {"Pose", "Skin"});
     }
 
-    void add_single_nodes() {
-        add("clean_read", read, humanoid, everyone).stride = 2;
-        add(
-            "clean_read_x10", read, [] { return crowd(humanoid(), 10); }, everyone)
-            .on_request = true;
-        add(
-            "ik", ik, [] { return chain(32); }, everyone)
-            .stride = 2;
-        add(
-            "ik_x10", ik, [] { return chain(320); }, everyone)
-            .on_request = true;
-        add("hand", reach, humanoid, everyone);
-        for (const auto& [name, kind] :
-             {std::pair("attach", attach), {"reparent", reparent}, {"destroy", destroy}}) {
-            const std::size_t size = 100'000 / divisor;
-            add(
-                name, kind, [=] { return forest_with_leaves(size); }, everyone)
-                .stride = 2;
-            add(
-                name + std::string("_x10"), kind, [=] { return forest_with_leaves(10 * size); }, fast)
-                .stride = 6;
-        }
+    void add_ticks() {
+        add("blend", slerp, 2, crowd_of(100),
+            {"cross_fade", "GLM", "mix_layers", "GLM_nlerp", "Pose", "nodes", "Hierarchy", "nodes_drawn",
+             "Hierarchy_drawn", "array"});
+        all.back().kinds = {slerp, nlerp, interpolate};
+        const Names captures = {"Pose_capture", "Hierarchy_capture", "nodes_capture"};
+        add("capture", animate, 2, crowd_of(100), captures);
+        add("capture_sparse", move, 2, forest_of(100'000, 0.01), captures);
+    }
+
+    void add_calls() {
+        const Names callers = {"Hierarchy", "nodes", "GLM"};
+        const auto few = [] { return bodies(500); };
+        add("world_rotation", world_rotation, 1, few, callers);
+        add("inverse_transform_point", inverse_transform_point, 1, few, callers);
+        add("set_world_pose", set_world_pose, 1, few, callers);
+        add("look_at", look_at, 1, few, callers);
+
+        const auto many = [count = scaled(10'000)] { return bodies(count); };
+        const auto nested = [count = scaled(10'000)] { return nested_bodies(count); };
+        add("bodies", set_world_pose, 1, many, callers + Names{"set_world_poses"});
+        add("bodies_nested", set_nested_poses, 1, nested, {"set_world_poses", "GLM"});
+
+        const auto limbs = [count = scaled(100)] { return reaching_crowd(count); };
+        add("two_bone", two_bone, 1, limbs, fast);
+    }
+
+    void add_reads() {
+        const auto long_chain = [] { return chain(32); };
+        add("clean_read", read, 2, humanoid, everyone);
+        add("ik", ik, 2, long_chain, everyone);
+        add("hand", reach, 2, humanoid, everyone);
+    }
+
+    void add_edits() {
+        const std::size_t size = scaled(100'000);
+        const auto leaves = [=] { return forest_with_leaves(size); };
+        add("attach", attach, 3, leaves, everyone);
+        add("reparent", reparent, 3, leaves, everyone);
+        add("destroy", destroy, 3, leaves, everyone);
+
+        const auto level_of = [=](bool parents_first) { return [=] { return level(size, parents_first); }; };
+        add("teardown", destroy, 3, level_of(true), {"Hierarchy", "nodes"});
+        add("teardown_children_first", destroy, 3, level_of(false), {"Hierarchy", "nodes"});
     }
 
     void add_threads() {
         // Both far outgrow the cache. A scene that two cores' caches hold, and one core's does not, would
         // give a ratio above 2 that comes and goes.
-        add("threads", animate_parallel, crowd_of(10'000), fast).stride = 2;
-        add("threads_world", move_parallel, forest_of(1'000'000, 1), fast);
+        add("threads", animate_parallel, 3, crowd_of(10'000), fast);
+        add("threads_world", move_parallel, 3, forest_of(1'000'000, 1), fast);
     }
 };
 
@@ -108,9 +151,13 @@ struct List {
 
 std::vector<Workload> standard_workloads(std::size_t divisor) {
     List list{divisor};
+    list.add_sweep();
     list.add_worlds();
     list.add_characters();
-    list.add_single_nodes();
+    list.add_ticks();
+    list.add_calls();
+    list.add_reads();
+    list.add_edits();
     list.add_threads();
     return list.all;
 }

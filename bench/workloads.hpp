@@ -14,9 +14,8 @@ struct Workload {
     std::vector<Kind> kinds;
     std::function<Scene()> make_scene;
     std::vector<std::string> contenders;  ///< Those that are not installed are left out.
-    std::size_t flushed_bytes = 0;        ///< Written before each step, to make the caches cold.
     int stride = 1;                       ///< A slow workload runs in every so many rounds.
-    bool on_request = false;              ///< It adds little to the others, so it runs only under a filter.
+    std::size_t flushed_bytes = 0;        ///< Written before each step, to make the caches cold.
 };
 
 /// `divisor` shrinks the scenes.

@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+#include "crowd_job.hpp"
 #include "tree_job.hpp"
 
 namespace bench {
@@ -86,14 +91,67 @@ struct Direct : Array {
     }
 };
 
+/// Also fetches ahead what the coming writes and subtrees need, and may store the output past the caches.
+template <bool Streams>
+class Tuned : public Direct<false> {
+public:
+    using Direct::Direct;
+
+    void move(std::span<const std::uint32_t> nodes, std::span<const glm::vec3> positions,
+              std::span<glm::mat4> out) {
+        const auto store = [out](std::size_t i, const glm::mat4& world) { write(out[i], world); };
+        std::size_t end = 0, written = 0;
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            if (i + 2 * ahead < nodes.size()) prefetch_node(nodes[i + 2 * ahead]);
+            if (i + ahead < nodes.size()) prefetch_parent(nodes[i + ahead]);
+            if (nodes[i] < end) continue;
+            end = ends_[nodes[i]];
+            for (; written < nodes.size() && nodes[written] < end; ++written)
+                locals_[nodes[written]].position = positions[written];
+            compute(parents_.data(), locals_.data(), worlds_.data(), nodes[i], end, store);
+        }
+#ifdef __SSE__
+        if constexpr (Streams) _mm_sfence();
+#endif
+    }
+
+private:
+    static constexpr std::size_t ahead = 8;
+
+    void prefetch_node(std::size_t node) const {
+        __builtin_prefetch(&parents_[node]);
+        __builtin_prefetch(&ends_[node]);
+        __builtin_prefetch(&locals_[node]);
+        __builtin_prefetch(&locals_[node].scale.z);
+        __builtin_prefetch(&worlds_[node]);
+    }
+
+    /// And the first child, as the node's links have arrived by now.
+    void prefetch_parent(std::size_t node) const {
+        if (parents_[node] >= 0) __builtin_prefetch(worlds_.data() + parents_[node]);
+        if (ends_[node] == node + 1) return;
+        __builtin_prefetch(&locals_[node + 1].scale.z);
+        __builtin_prefetch(&worlds_[node + 1]);
+    }
+
+    static void write(glm::mat4& to, const glm::mat4& matrix) {
+#ifdef __SSE__
+        if constexpr (Streams) {
+            for (int column = 0; column < 4; ++column)
+                _mm_stream_ps(&to[column].x, _mm_loadu_ps(&matrix[column].x));
+            return;
+        }
+#endif
+        to = matrix;
+    }
+};
+
 /// For a scene in any order. It is sorted once, and each frame's writes are sorted too.
 class Sorted : public Direct<false> {
 public:
     explicit Sorted(const Scene& scene) : Sorted(scene, depth_first(scene.parents)) {}
 
-    void set_position(std::size_t node, const glm::vec3& position) {
-        Array::set_position(places_[node], position);
-    }
+    std::uint32_t handle(std::size_t node) const { return places_[node]; }
 
     void copy_changed(std::span<glm::mat4> out) {
         std::ranges::sort(written_);
@@ -131,10 +189,40 @@ struct Floor : Array {
     }
 };
 
+/// One character at a time, by way of model matrices that all share and that stay in the cache.
+template <bool OneLoop>
+struct Palettes : InSceneOrder {
+    const Scene& scene;
+    LineVector<glm::mat4> models;
+
+    explicit Palettes(const Scene& crowd) : scene(crowd), models(crowd.character_size) {}
+
+    [[gnu::flatten]] void draw(std::size_t step, std::span<glm::mat4> out) {
+        const std::size_t joints = models.size();
+        const glm::mat4* const inverse_binds = scene.inverse_binds.data();
+        for (std::size_t first = 0; first < out.size(); first += joints) {
+            const Trs* const locals = &scene.frames[step % 2][first];
+            const auto bind = [&](std::size_t i, const glm::mat4& model) {
+                out[first + i] = model * inverse_binds[i];
+            };
+            if constexpr (OneLoop) {
+                compute(scene.parents.data(), locals, models.data(), 0, joints, bind);
+            } else {
+                compute(scene.parents.data(), locals, models.data(), 0, joints, keep);
+                for (std::size_t i = 0; i < joints; ++i) bind(i, models[i]);
+            }
+        }
+    }
+};
+
 using enum Kind;
 const bool entered = enter<Array, animate, update, move, read, ik, reach>("array", SLOTH_BENCH_FLAGS) &&
                      enter<Direct<false>, move>("array", "direct_" SLOTH_BENCH_FLAGS) &&
                      enter<Direct<true>, move>("array_in_place", SLOTH_BENCH_FLAGS) &&
+                     enter<Tuned<false>, move>("array_tuned", "prefetching_" SLOTH_BENCH_FLAGS) &&
+                     enter<Tuned<true>, move>("array_tuned", "streaming_" SLOTH_BENCH_FLAGS) &&
+                     enter_job<DrawJob<Palettes<true>>>("array", "one_loop_" SLOTH_BENCH_FLAGS, palette) &&
+                     enter_job<DrawJob<Palettes<false>>>("array", "two_loops_" SLOTH_BENCH_FLAGS, palette) &&
                      enter<Sorted, move>("array_sorted", SLOTH_BENCH_FLAGS) &&
                      enter<Floor, update>("floor", SLOTH_BENCH_FLAGS);
 

@@ -1,6 +1,6 @@
 #include <sloth/sloth.hpp>
 
-#include "blend_job.hpp"
+#include "crowd_job.hpp"
 
 namespace bench {
 namespace {

@@ -4,8 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include <sloth/detail/simd/baseline.hpp>
-#include <sloth/detail/tree/links.hpp>
+#include <sloth/transform.hpp>
 
 #include "tree_job.hpp"
 
@@ -87,14 +86,18 @@ public:
             if (Everything && !node.parent_) starts_.push_back(&node);
     }
 
-    void set_trs(std::size_t node, const Trs& trs) requires Everything {
-        store(nodes_[node].position, trs.position);
+    void set_trs(std::size_t node, const Trs& trs) {
         store(nodes_[node].rotation, trs.rotation);
         store(nodes_[node].scale, trs.scale);
+        set_position(node, trs.position);
     }
     void set_position(std::size_t node, const glm::vec3& position) {
         store(nodes_[node].position, position);
-        if (!Everything && !std::exchange(written(&nodes_[node]), 1)) starts_.push_back(&nodes_[node]);
+        note_write(node);
+    }
+    void set_rotation(std::size_t node, const glm::quat& rotation) {
+        store(nodes_[node].rotation, rotation);
+        note_write(node);
     }
 
     void end_writes() {
@@ -109,6 +112,10 @@ public:
     }
 
 private:
+    void note_write(std::size_t node) {
+        if (!Everything && !std::exchange(written_[node], 1)) starts_.push_back(&nodes_[node]);
+    }
+
     std::uint8_t& written(const EagerNode* node) {
         return written_[static_cast<std::size_t>(node - nodes_.data())];
     }
@@ -120,9 +127,9 @@ private:
 using enum Kind;
 const bool entered = enter<ThreeSetters, animate>("eager", "three_setters") &&
                      enter<Eager, animate>("eager", "one_setter") &&
-                     enter<Eager, move, read, ik, reach>("eager", "plain") &&
-                     enter<Deferred<true>, animate, move>("deferred", "everything") &&
-                     enter<Deferred<false>, move>("deferred", "written");
+                     enter<Eager, sweep, move, read, ik, reach>("eager", "plain") &&
+                     enter<Deferred<true>, sweep, animate, move>("deferred", "everything") &&
+                     enter<Deferred<false>, sweep, move, ik, reach>("deferred", "written");
 
 }  // namespace
 }  // namespace bench

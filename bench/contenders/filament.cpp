@@ -17,6 +17,7 @@ class Filament {
 public:
     using Matrix = filament::math::mat4f;
     using Local = Trs;
+    using Instance = filament::TransformManager::Instance;
     static glm::mat4 to_glm(const Matrix& matrix) { return std::bit_cast<glm::mat4>(matrix); }
 
     explicit Filament(const Scene& scene) : instances_(scene.size()), locals_(scene.frames[0]) {
@@ -59,10 +60,12 @@ public:
         manager_.setTransform(instances_[node], local_matrix(trs));
     }
 
-    void set_position(std::size_t node, const glm::vec3& position) {
-        Matrix local = manager_.getTransform(instances_[node]);
+    Instance handle(std::size_t node) const { return instances_[node]; }
+
+    void set_position(Instance instance, const glm::vec3& position) {
+        Matrix local = manager_.getTransform(instance);
         local[3] = {position.x, position.y, position.z, 1};
-        manager_.setTransform(instances_[node], local);
+        manager_.setTransform(instance, local);
     }
 
     void set_rotation(std::size_t node, const glm::quat& rotation) {
@@ -82,8 +85,6 @@ public:
     const Matrix& world(std::size_t node) const { return manager_.getWorldTransform(instances_[node]); }
 
 private:
-    using Instance = filament::TransformManager::Instance;
-
     /// Edits of the tree renumber the instances. Says whether any had changed.
     bool find_instances() {
         bool changed = false;

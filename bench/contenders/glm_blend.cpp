@@ -1,6 +1,6 @@
 // Blending as it is written by hand on GLM.
 
-#include "blend_job.hpp"
+#include "crowd_job.hpp"
 
 namespace bench {
 namespace {
@@ -22,15 +22,13 @@ struct Nlerp {
 };
 
 /// Ticks by hand, for a scene in depth-first order.
-struct ArrayTicks {
+struct ArrayTicks : InSceneOrder {
     const Scene& scene;
 
     explicit ArrayTicks(const Scene& both_frames) : scene(both_frames) {}
 
-    std::size_t slot_count() const { return scene.size(); }
-    static std::size_t slot_of(std::size_t node) { return node; }
-
-    [[gnu::flatten]] void draw(float alpha, std::span<glm::mat4> out) const {
+    [[gnu::flatten]] void draw(std::size_t step, std::span<glm::mat4> out) const {
+        const float alpha = weight_at(step);
         for (std::size_t i = 0; i < out.size(); ++i) {
             const glm::mat4 local = compose(Slerp()(scene.frames[0][i], scene.frames[1][i], alpha));
             out[i] = scene.parents[i] < 0 ? local : out[static_cast<std::size_t>(scene.parents[i])] * local;
@@ -41,7 +39,7 @@ struct ArrayTicks {
 const bool entered =
     enter_job<BlendJob<Trs, EachJoint<Slerp>>>("GLM", SLOTH_BENCH_FLAGS, Kind::slerp) &&
     enter_job<BlendJob<Trs, EachJoint<Nlerp>>>("GLM_nlerp", SLOTH_BENCH_FLAGS, Kind::nlerp) &&
-    enter_job<InterpolateJob<ArrayTicks>>("array", SLOTH_BENCH_FLAGS, Kind::interpolate);
+    enter_job<DrawJob<ArrayTicks>>("array", SLOTH_BENCH_FLAGS, Kind::interpolate);
 
 }  // namespace
 }  // namespace bench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -25,11 +26,10 @@ public:
 
     std::size_t slot_count() const { return world_.slot_count(); }
     std::size_t slot_of(std::size_t node) const { return ids_[node].slot(); }
+    sloth::NodeId handle(std::size_t node) const { return ids_[node]; }
 
     void set_trs(std::size_t node, const Local& trs) { world_[ids_[node]].set_local_trs(trs); }
-    void set_position(std::size_t node, const glm::vec3& position) {
-        world_[ids_[node]].set_local_position(position);
-    }
+    void set_position(sloth::NodeId id, const glm::vec3& position) { at(id).set_local_position(position); }
     void set_rotation(std::size_t node, const glm::quat& rotation) {
         world_[ids_[node]].set_local_rotation(rotation);
     }
@@ -41,11 +41,13 @@ public:
     glm::mat4 world(std::size_t node) { return world_[ids_[node]].world_matrix(); }
     glm::vec3 position(std::size_t node) { return world_[ids_[node]].world_position(); }
 
-    void copy_changed(std::span<glm::mat4> out) { world_.drain_into(0, out); }
+    void copy_changed(std::span<glm::mat4> out) { std::ignore = world_.drain_into(0, out); }
 
 protected:
     /// An empty world.
     explicit Packed(std::size_t size) : ids_(size) {}
+
+    sloth::NodeRef<float> at(sloth::NodeId id) { return world_[id]; }
 
     void create_all(const Scene& scene) {
         for (std::size_t i = 0; i < scene.size(); ++i) create(scene, i);

@@ -13,12 +13,14 @@ class ParallelWorld : public Packed {
 public:
     ParallelWorld(const Scene& scene, int threads) : Packed(scene), arena_(threads) {}
 
-    void move(const Moves& frame, std::span<glm::mat4> out) {
+    void move(std::span<const sloth::NodeId> ids, std::span<const glm::vec3> positions,
+              std::span<glm::mat4> out) {
         arena_.execute([&] {
-            in_parts(frame.nodes.size(), [&](std::size_t begin, std::size_t end) {
-                for (std::size_t i = begin; i < end; ++i) set_position(frame.nodes[i], frame.positions[i]);
+            in_parts(ids.size(), [&](std::size_t begin, std::size_t end) {
+                for (std::size_t i = begin; i < end; ++i) set_position(ids[i], positions[i]);
             });
-            world_.drain_into(0, out, [](std::size_t count, const auto& job) { in_parts(count, job); });
+            std::ignore =
+                world_.drain_into(0, out, [](std::size_t count, const auto& job) { in_parts(count, job); });
         });
     }
 

@@ -43,17 +43,19 @@ struct Scanned : Nodes {
 
 /// Destroyed nodes are made anew once the clock has stopped, for the vector to destroy in its turn.
 struct Destroyed : Nodes {
-    std::size_t survivors = nodes_.size();
+    std::span<const std::uint32_t> doomed;
+    bool has_run = false;
 
-    using Nodes::Nodes;
+    explicit Destroyed(const Scene& scene) : Nodes(scene), doomed(scene.subjects) {}
 
     void destroy(std::size_t node) {
         std::destroy_at(&nodes_[node]);
-        --survivors;
+        has_run = true;
     }
 
     void end_writes() {
-        std::uninitialized_default_construct(nodes_.data() + survivors, nodes_.data() + nodes_.size());
+        if (!std::exchange(has_run, false)) return;
+        for (const std::uint32_t node : doomed) std::construct_at(&nodes_[node]);
     }
 };
 
@@ -88,7 +90,8 @@ public:
     }
 
     void set_trs(std::size_t i, const Local& trs) { node(i).set_local_trs(trs); }
-    void set_position(std::size_t i, const glm::vec3& position) { node(i).set_local_position(position); }
+    Node* handle(std::size_t i) const { return &node(i); }
+    static void set_position(Node* moved, const glm::vec3& position) { moved->set_local_position(position); }
     glm::mat4 world(std::size_t i) const { return node(i).world_matrix(); }
 
 protected:
@@ -117,7 +120,7 @@ struct TrackedHeap : Heap {
 using enum Kind;
 const bool entered =
     enter<ThreeSetters, animate>("nodes", "three_setters") && enter<Nodes, animate>("nodes", "one_setter") &&
-    enter<Nodes, read, ik, reach, attach, reparent>("nodes", "plain") &&
+    enter<Nodes, sweep, read, ik, reach, attach, reparent>("nodes", "plain") &&
     enter<Destroyed, destroy>("nodes", "plain") && enter<Tracked, move>("nodes", "tracker") &&
     enter<Scanned, move>("scan", "is_dirty") && enter<Built, build>("nodes", "tracker") &&
     enter<Heap, animate>("heap", "one_setter", false) && enter<TrackedHeap, move>("heap", "tracker");

@@ -34,6 +34,8 @@ public:
     glm::vec3 position(std::size_t node) const { return nodes_[node].world_position(); }
 
 protected:
+    Node& at(std::size_t node) { return nodes_[node]; }
+
     LineVector<Node> nodes_;
 };
 

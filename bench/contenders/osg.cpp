@@ -47,10 +47,12 @@ public:
         nodes_[node]->setMatrix(local);
     }
 
-    void set_position(std::size_t node, const glm::vec3& position) {
-        Matrix local = nodes_[node]->getMatrix();
+    osg::MatrixTransform* handle(std::size_t node) const { return nodes_[node].get(); }
+
+    static void set_position(osg::MatrixTransform* node, const glm::vec3& position) {
+        Matrix local = node->getMatrix();
         local.setTrans(position.x, position.y, position.z);
-        nodes_[node]->setMatrix(local);
+        node->setMatrix(local);
     }
 
     void set_rotation(std::size_t node, const glm::quat& rotation) {

@@ -1,7 +1,5 @@
 #include "poses.hpp"
 
-#include "blend_job.hpp"
-
 namespace bench {
 namespace {
 
@@ -16,30 +14,9 @@ struct OnePose : Poses {
     glm::vec3 position(std::size_t joint) const { return poses_[0].model_position(joint); }
 };
 
-/// With no inverse binds, the palette holds the model matrices.
-struct PoseTicks : Poses {
-    explicit PoseTicks(const Scene& scene) : Poses(scene) {
-        const auto frames = scene.frames_as<Local>();
-        for (std::size_t i = 0; i < poses_.size(); ++i) {
-            poses_[i].capture();
-            poses_[i].set_locals(std::span(frames[1]).subspan(i * joints_, joints_));
-            poses_[i].capture();
-        }
-    }
-
-    std::size_t slot_count() const { return poses_.size() * joints_; }
-    static std::size_t slot_of(std::size_t node) { return node; }
-
-    void draw(float alpha, std::span<glm::mat4> out) const {
-        for (std::size_t i = 0; i < poses_.size(); ++i)
-            poses_[i].write_palette(out.subspan(i * joints_, joints_), alpha);
-    }
-};
-
 using enum Kind;
-const bool entered = enter<Poses, animate, update>("Pose", "plain") &&
-                     enter<OnePose, ik, reach>("Pose", "plain") &&
-                     enter_job<InterpolateJob<PoseTicks>>("Pose", "palette", interpolate);
+const bool entered =
+    enter<Poses, animate, update>("Pose", "plain") && enter<OnePose, ik, reach>("Pose", "plain");
 
 }  // namespace
 }  // namespace bench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include <sloth/pose.hpp>
@@ -9,14 +10,22 @@
 
 namespace bench {
 
+/// That of a crowd's characters.
+inline sloth::Skeleton<float> skeleton_of(const Scene& scene) {
+    const auto parents = std::span(scene.parents).first(scene.character_size);
+    sloth::Skeleton<float> skeleton;
+    std::ignore = scene.inverse_binds.empty() ? skeleton.assign(parents)
+                                              : skeleton.assign(parents, scene.inverse_binds);
+    return skeleton;
+}
+
 /// A `sloth::Pose` for each character.
 class Poses : public GlmAdapter {
 public:
     using Local = sloth::Trs<float>;
 
     explicit Poses(const Scene& scene) : joints_(scene.character_size) {
-        sloth::Skeleton<float> skeleton;
-        skeleton.assign(std::span(scene.parents).first(joints_));
+        const sloth::Skeleton<float> skeleton = skeleton_of(scene);
         const auto frames = scene.frames_as<Local>();
         for (std::size_t first = 0; first < scene.size(); first += joints_)
             poses_.emplace_back(skeleton).set_locals(std::span(frames[0]).subspan(first, joints_));

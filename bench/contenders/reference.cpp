@@ -1,8 +1,12 @@
 // The right answers: double precision, no cache, and every read multiplies its way up to the root.
 
+#include <algorithm>
+#include <numeric>
+
 #include <glm/gtc/matrix_transform.hpp>
 
-#include "blend_job.hpp"
+#include "call_job.hpp"
+#include "crowd_job.hpp"
 #include "tree_job.hpp"
 
 namespace bench {
@@ -18,28 +22,84 @@ public:
     void set_parent(std::size_t node, std::uint32_t parent) {
         parents_[node] = static_cast<std::int32_t>(parent);
     }
-    void destroy(std::size_t node) { parents_[node] = -1; }
+    void destroy(std::size_t) {}  // It stays, as its children keep their place.
     void update_all() {}
 
-    glm::mat4 world(std::size_t node) const {
-        glm::dmat4 product(1);
-        for (; node < parents_.size(); node = static_cast<std::size_t>(parents_[node])) {
-            const Trs& local = locals_[node];
-            const glm::dmat4 rigid = glm::translate(glm::dmat4(1), glm::dvec3(local.position)) *
-                                     glm::mat4_cast(glm::normalize(glm::dquat(local.rotation)));
-            product = glm::scale(rigid, glm::dvec3(local.scale)) * product;
-        }
-        return {product};
-    }
+    glm::mat4 world(std::size_t node) const { return {matrix(node)}; }
     glm::vec3 position(std::size_t node) const { return world(node)[3]; }
 
     void build(const Scene&, std::span<glm::mat4> out) const {
         for (std::size_t i = 0; i < out.size(); ++i) out[i] = world(i);
     }
 
-private:
+protected:
+    /// That of a root is past the end, and has the identity for its matrix.
+    std::size_t parent(std::size_t node) const { return static_cast<std::size_t>(parents_[node]); }
+
+    glm::dmat4 matrix(std::size_t node) const {
+        glm::dmat4 product(1);
+        for (; node < parents_.size(); node = parent(node)) {
+            const Trs& local = locals_[node];
+            const glm::dmat4 rigid = glm::translate(glm::dmat4(1), glm::dvec3(local.position)) *
+                                     glm::mat4_cast(glm::normalize(glm::dquat(local.rotation)));
+            product = glm::scale(rigid, glm::dvec3(local.scale)) * product;
+        }
+        return product;
+    }
+
     std::vector<std::int32_t> parents_;
     std::vector<Trs> locals_;
+};
+
+/// For scenes with uniform scales, whose parents come before their children.
+struct Calls : Reference {
+    using Reference::Reference;
+
+    glm::quat world_rotation(std::size_t node) const {
+        glm::dquat product(1, 0, 0, 0);
+        for (; node < parents_.size(); node = parent(node))
+            product = glm::dquat(locals_[node].rotation) * product;
+        return glm::quat(glm::normalize(product));
+    }
+
+    glm::vec3 inverse_transform_point(std::size_t node, const glm::vec3& point) const {
+        return glm::inverse(matrix(node)) * glm::dvec4(point, 1);
+    }
+
+    void set_world_poses(std::span<const std::uint32_t> nodes, std::span<const glm::vec3> positions,
+                         std::span<const glm::quat> rotations) {
+        std::vector<std::size_t> order(nodes.size());
+        std::iota(order.begin(), order.end(), std::size_t{0});
+        std::ranges::sort(order, {}, [&](std::size_t i) { return nodes[i]; });
+        for (const std::size_t i : order) {
+            set_position(nodes[i], inverse_transform_point(parent(nodes[i]), positions[i]));
+            set_world_rotation(nodes[i], rotations[i]);
+        }
+    }
+
+    void look_at(std::size_t node, const glm::vec3& target) {
+        const glm::dmat4 view = glm::lookAtRH(glm::dvec3(position(node)), glm::dvec3(target), {0, 1, 0});
+        set_world_rotation(node, glm::quat(glm::quat_cast(glm::inverse(view))));
+    }
+
+    /// Puts the joints where the law of cosines has them.
+    void solve_two_bone(std::size_t tip, const glm::vec3& target, const glm::vec3& pole) {
+        const glm::dvec3 upper = position(tip - 2), middle = position(tip - 1), end = position(tip);
+        const double first = glm::distance(upper, middle), second = glm::distance(middle, end);
+        const double reach = glm::distance(upper, glm::dvec3(target));
+        const glm::dvec3 along = (glm::dvec3(target) - upper) / reach;
+        const glm::dvec3 side =
+            glm::normalize(glm::cross(glm::cross(along, glm::dvec3(pole) - upper), along));
+        const double angle =
+            std::acos((first * first + reach * reach - second * second) / (2 * first * reach));
+        const glm::vec3 bend = upper + first * (std::cos(angle) * along + std::sin(angle) * side);
+        set_position(tip - 1, inverse_transform_point(tip - 2, bend));
+        set_position(tip, inverse_transform_point(tip - 1, target));
+    }
+
+    void set_world_rotation(std::size_t node, const glm::quat& rotation) {
+        set_rotation(node, glm::inverse(world_rotation(parent(node))) * rotation);
+    }
 };
 
 /// The rotation is a power of the turn between the two, or else their normalised sum.
@@ -61,28 +121,37 @@ struct Between {
     }
 };
 
-struct Ticks : Reference {
+using enum Kind;
+
+template <Kind K>
+struct Drawn : Reference, InSceneOrder {
     const Scene& scene;
 
-    explicit Ticks(const Scene& both_frames) : Reference(both_frames), scene(both_frames) {}
+    explicit Drawn(const Scene& both_frames) : Reference(both_frames), scene(both_frames) {}
 
-    std::size_t slot_count() const { return scene.size(); }
-    static std::size_t slot_of(std::size_t node) { return node; }
-
-    void draw(float alpha, std::span<glm::mat4> out) {
-        for (std::size_t i = 0; i < out.size(); ++i)
-            set_trs(i, Between<true>()(scene.frames[0][i], scene.frames[1][i], alpha));
-        build(scene, out);
+    void draw(std::size_t step, std::span<glm::mat4> out) {
+        for (std::size_t i = 0; i < out.size(); ++i) {
+            if constexpr (K == palette) set_trs(i, scene.frames[step % 2][i]);
+            if constexpr (K == interpolate || K == palette_ticks)
+                set_trs(i, Between<true>()(scene.frames[0][i], scene.frames[1][i], weight_at(step)));
+            out[i] = world(i);
+            if constexpr (K != interpolate) out[i] *= scene.inverse_binds[i % scene.character_size];
+        }
     }
 };
 
-using enum Kind;
-const bool entered_blends =
-    enter_job<BlendJob<Trs, EachJoint<Between<true>>>>("reference", "double", slerp) &&
-    enter_job<BlendJob<Trs, EachJoint<Between<false>>>>("reference", "double", nlerp) &&
-    enter_job<InterpolateJob<Ticks>>("reference", "double", interpolate);
-const bool entered = enter<Reference, animate, animate_parallel, update, move, move_parallel, read, ik, reach,
-                           build, attach, reparent, destroy>("reference", "double");
+template <Kind... Kinds>
+bool enter_drawn() {
+    return (enter_job<DrawJob<Drawn<Kinds>>>("reference", "double", Kinds) && ...);
+}
+
+const bool entered = enter<Reference, sweep, animate, animate_parallel, update, move, move_parallel, read, ik,
+                           reach, build, attach, reparent, destroy>("reference", "double") &&
+                     enter_job<BlendJob<Trs, EachJoint<Between<true>>>>("reference", "double", slerp) &&
+                     enter_job<BlendJob<Trs, EachJoint<Between<false>>>>("reference", "double", nlerp) &&
+                     enter_drawn<interpolate, palette, palette_clean, palette_ticks>() &&
+                     enter_everyday_calls<Calls>("reference", "double") &&
+                     enter_calls<Calls, set_nested_poses, two_bone>("reference", "double");
 
 }  // namespace
 }  // namespace bench

@@ -1,6 +1,6 @@
 #pragma once
 
-// The workloads that work between a scene's two frames.
+// The workloads that blend a crowd's two frames, or draw it.
 
 #include <span>
 
@@ -50,26 +50,29 @@ struct EachJoint {
     }
 };
 
-/// `Ticks(scene)` has seen the two frames as two ticks. Its `draw(alpha, out)` writes the world matrices in
-/// between, that of a node at its `slot_of(node)`.
-template <class Ticks>
-class InterpolateJob final : public Job {
-public:
-    explicit InterpolateJob(const Scene& scene)
-        : ticks_(scene), out_(ticks_.slot_count()), size_(scene.size()) {}
+/// For a crowd whose matrices come out in the scene's order.
+struct InSceneOrder {
+    static std::size_t slot_of(std::size_t node) { return node; }
+};
 
-    void step() override { ticks_.draw(weight_at(++steps_), std::span(out_)); }
+/// Calls `draw(step, out)` on a `Crowd(scene)`, which writes the matrix of each node at its `slot_of(node)`.
+template <class Crowd>
+class DrawJob final : public Job {
+public:
+    explicit DrawJob(const Scene& scene) : crowd_(scene), out_(scene.size()) {}
+
+    void step() override { crowd_.draw(++steps_, std::span(out_)); }
 
     std::vector<glm::mat4> results() override {
-        std::vector<glm::mat4> matrices(size_);
-        for (std::size_t i = 0; i < size_; ++i) matrices[i] = out_.at(ticks_.slot_of(i));
+        std::vector<glm::mat4> matrices(out_.size());
+        for (std::size_t i = 0; i < out_.size(); ++i) matrices[i] = out_.at(crowd_.slot_of(i));
         return matrices;
     }
 
 private:
-    Ticks ticks_;
+    Crowd crowd_;
     LineVector<glm::mat4> out_;
-    std::size_t size_, steps_ = 0;
+    std::size_t steps_ = 0;
 };
 
 }  // namespace bench

@@ -1,0 +1,89 @@
+#pragma once
+
+// The workloads that make one call on each of a scene's subjects, with its two sets of arguments in turn.
+
+#include <span>
+
+#include <glm/gtc/matrix_transform.hpp>
+
+#include "job.hpp"
+
+namespace bench {
+
+template <class Adapter, Kind K>
+class CallJob final : public Job {
+public:
+    explicit CallJob(const Scene& scene)
+        : scene_(scene),
+          adapter_(scene),
+          handles_(handles_of(adapter_, scene.subjects)),
+          rotations_(handles_.size()),
+          points_(handles_.size()) {
+        for (std::size_t node = 0; node < scene.size(); ++node) adapter_.world(node);
+    }
+
+    void step() override {
+        const Arguments& arguments = scene_.arguments[++steps_ % 2];
+        const std::span nodes(std::as_const(handles_));
+        const std::span points(arguments.points), poles(arguments.poles);
+        const std::span rotations(arguments.rotations);
+        if constexpr (sets_poses && requires { adapter_.set_world_poses(nodes, points, rotations); }) {
+            adapter_.set_world_poses(nodes, points, rotations);
+        } else {
+            for (std::size_t i = 0; i < nodes.size(); ++i) {
+                if constexpr (K == Kind::world_rotation) rotations_[i] = adapter_.world_rotation(nodes[i]);
+                if constexpr (K == Kind::inverse_transform_point)
+                    points_[i] = adapter_.inverse_transform_point(nodes[i], points[i]);
+                if constexpr (sets_poses) adapter_.set_world_pose(nodes[i], points[i], rotations[i]);
+                if constexpr (K == Kind::look_at) adapter_.look_at(nodes[i], points[i]);
+                if constexpr (K == Kind::two_bone) adapter_.solve_two_bone(nodes[i], points[i], poles[i]);
+            }
+        }
+    }
+
+    std::vector<glm::mat4> results() override {
+        std::vector<glm::mat4> matrices;
+        matrices.reserve(handles_.size());
+        for (std::size_t i = 0; i < handles_.size(); ++i) matrices.push_back(result(i));
+        return matrices;
+    }
+
+private:
+    static constexpr bool sets_poses = K == Kind::set_world_pose || K == Kind::set_nested_poses;
+
+    glm::mat4 result(std::size_t call) {
+        const std::size_t node = scene_.subjects[call];
+        if constexpr (K == Kind::world_rotation) {
+            return glm::mat4_cast(rotations_[call]);
+        } else if constexpr (K == Kind::inverse_transform_point) {
+            return glm::translate(glm::mat4(1), points_[call]);
+        } else if constexpr (K == Kind::two_bone) {
+            // A goal says where the three joints go, but not how the bones roll.
+            return {adapter_.world(node - 2)[3], adapter_.world(node - 1)[3], adapter_.world(node)[3],
+                    glm::vec4(0)};
+        } else {
+            return adapter_.world(node);
+        }
+    }
+
+    const Scene& scene_;
+    Adapter adapter_;
+    Handles<Adapter> handles_;
+    std::vector<glm::quat> rotations_;
+    std::vector<glm::vec3> points_;
+    std::size_t steps_ = 0;
+};
+
+template <class Adapter, Kind... Kinds>
+bool enter_calls(const std::string& contender, const std::string& mode) {
+    return (enter_job<CallJob<Adapter, Kinds>>(contender, mode, Kinds) && ...);
+}
+
+template <class Adapter>
+bool enter_everyday_calls(const std::string& contender, const std::string& mode) {
+    using enum Kind;
+    return enter_calls<Adapter, world_rotation, inverse_transform_point, set_world_pose, look_at>(contender,
+                                                                                                  mode);
+}
+
+}  // namespace bench
