@@ -126,9 +126,7 @@ bool Runner::measure_frames(benchmark::State& state, const Entry& entry, Stage& 
     std::unique_ptr<Job>& job = jobs_[&entry];
     if (!job) {
         job = entry.start(*stage.scene);
-        // The floor is a yardstick: it moves the bytes and computes nothing.
-        if (!stage.is_right(entry.kind, first_results(*job, entry.kind)) && entry.contender != "floor")
-            return false;
+        if (!stage.is_right(entry.kind, first_results(*job, entry.kind))) return false;
     }
     const bool cold = stage.workload.flushed_bytes != 0;
     // Google Benchmark calls several times in a row, to settle the iteration count.

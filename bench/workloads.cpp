@@ -85,7 +85,7 @@ struct List {
     void add_characters() {
         add_warm_and_cold("crowd", animate, 1, crowd_of(100), everyone);
         add("crowd_x10", animate, 2, crowd_of(1000), fast + Names{"heap", "deferred"});
-        add_warm_and_cold("update", update, 2, crowd_of(100), {"Pose", "array", "floor"});
+        add_warm_and_cold("update", update, 2, crowd_of(100), {"Pose", "array"});
 
         const auto skinned_crowd = [plain = crowd_of(100)] { return skinned(plain()); };
         add_warm_and_cold("palette", palette, 1, skinned_crowd, {"Skeleton", "Pose", "Skin", "array"});

@@ -1,7 +1,6 @@
 // What an expert writes by hand when the tree never changes: flat arrays in depth-first order, and one loop.
 
 #include <algorithm>
-#include <cstring>
 
 #ifdef __SSE__
 #include <xmmintrin.h>
@@ -174,21 +173,6 @@ private:
     Order order_, places_;
 };
 
-/// Reads each joint's 40 bytes and writes its 64, and computes nothing.
-struct Floor : Array {
-    using Array::Array;
-
-    void update_all() {
-        const auto* from = reinterpret_cast<const char*>(locals_.data());
-        for (glm::mat4& world : worlds_) {
-            auto* const to = reinterpret_cast<char*>(&world);
-            std::memcpy(to, from, 32);
-            std::memcpy(to + 32, from + 8, 32);
-            from += sizeof(Trs);
-        }
-    }
-};
-
 /// One character at a time, by way of model matrices that all share and that stay in the cache.
 template <bool OneLoop>
 struct Palettes : InSceneOrder {
@@ -223,8 +207,7 @@ const bool entered = enter<Array, animate, update, move, read, ik, reach>("array
                      enter<Tuned<true>, move>("array_tuned", "streaming_" SLOTH_BENCH_FLAGS) &&
                      enter_job<DrawJob<Palettes<true>>>("array", "one_loop_" SLOTH_BENCH_FLAGS, palette) &&
                      enter_job<DrawJob<Palettes<false>>>("array", "two_loops_" SLOTH_BENCH_FLAGS, palette) &&
-                     enter<Sorted, move>("array_sorted", SLOTH_BENCH_FLAGS) &&
-                     enter<Floor, update>("floor", SLOTH_BENCH_FLAGS);
+                     enter<Sorted, move>("array_sorted", SLOTH_BENCH_FLAGS);
 
 }  // namespace
 }  // namespace bench

@@ -1,6 +1,5 @@
 """The JSON of sloth_bench, reduced to one figure for each benchmark."""
 
-import json
 from collections import defaultdict
 from statistics import fmean
 
@@ -11,20 +10,8 @@ def middle_mean(values):
     return fmean(sorted(values)[quarter:len(values) - quarter])
 
 
-def figure(value):
-    """Two significant digits, with no exponent."""
-    if value is None:
-        return ""
-    if value == 0:
-        return "0"
-    rounded = f"{value:.1e}"
-    return f"{float(rounded):,.{max(0, 1 - int(rounded.split('e')[1]))}f}"
-
-
 class Results:
-    def __init__(self, path):
-        with open(path, encoding="utf-8", errors="replace") as file:
-            report = json.load(file)
+    def __init__(self, report):
         self.context = report["context"]
         self.wrong = sorted({run["run_name"] for run in report["benchmarks"] if run.get("error_occurred")})
         self.runs = defaultdict(list)
@@ -34,10 +21,10 @@ class Results:
             name = run["run_name"].split("/")
             by_wall = "real_time" in name[3:] or "manual_time" in name[3:]
             step = run["real_time" if by_wall else "cpu_time"] * {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}[run["time_unit"]]
-            run.update(step=step, node=step / run["nodes"])
+            measures = {"step": step, "node": step / run["nodes"], "allocations": run.get("allocations", 0)}
             if "bytes" in run:
-                run["bytes"] /= run["nodes"]
-            self.runs[tuple(name[:3])].append(run)
+                measures["bytes"] = run["bytes"] / run["nodes"]
+            self.runs[tuple(name[:3])].append(measures)
 
     def modes(self, workload, who):
         """The runs of each mode that fits `who`: CONTENDER, or CONTENDER/START_OF_MODE."""
@@ -56,8 +43,8 @@ class Results:
 
     def most_allocations(self, contenders):
         """In one step of any of their steady frames."""
-        return max((run["allocations"] for (_, c, _), runs in self.runs.items() if c in contenders
-                    for run in runs if "allocations" in run), default=None)
+        return max((run["allocations"] for (_, c, _), runs in self.runs.items() if c.startswith(contenders) for run in runs),
+                   default=None)
 
     def workloads(self, prefix):
         return sorted({w for w, _, _ in self.runs if w.startswith(prefix)})

@@ -1,121 +1,113 @@
-"""The tables of docs/benchmarks.md, by the names that mark their places there."""
+"""The sections of the report. Each is named as its place is marked in docs/benchmarks.md."""
 
-from .results import figure
+from .laziness import laziness
+from .markdown import table
 
-NAMES = {"Pose": "`Pose`", "Hierarchy": "`Hierarchy`", "array_in_place": "array in place",
-         "Hierarchy_callback": "callback"}
-RIVALS = ["array", "Filament", "Ogre", "OSG"]
-WORLDS = ["sparse", "moving_10", "moving_100", "sparse_x10", "moving_10_x10", "moving_100_x10"]
-EDITS = ["attach", "reparent", "destroy"]
-
-
-def text(cell):
-    return cell.replace("|", "\\|") if isinstance(cell, str) else figure(cell)
+NAMES = {"Skeleton": "`Skeleton`", "Skin": "`Skin`", "Pose": "`Pose`", "Hierarchy": "`Hierarchy`",
+         "set_world_poses": "`set_world_poses`", "Hierarchy_callback": "callback", "Hierarchy_in_place": "in place",
+         "array_in_place": "array in place", "array_tuned": "tuned array",
+         "Pose_capture": "`Pose`", "Hierarchy_capture": "`Hierarchy`", "nodes_capture": "nodes"}
+LIBRARIES = ["Filament", "Ogre", "OSG"]
+OWN = ("Skeleton", "Skin", "Pose", "Hierarchy", "nodes", "heap", "set_world_poses", "cross_fade", "mix_layers")
 
 
-def whole(count):
-    """A count is exact, so it keeps its digits."""
-    return None if count is None else f"{count:.0f}"
+def compared(results, unit, rows, contenders, pairs=()):
+    """A row for each workload: the contenders' times, and then the ratio of each pair."""
+    def name(contender):
+        return NAMES.get(contender, contender)
 
+    def entered(workload, contender):
+        return "array_sorted" if (workload, contender) == ("shuffled", "array") else contender
 
-def markdown(heads, rows):
-    """It also reads well in a terminal. Rows and columns with no figure, as after a filtered run, are left out."""
-    rows = [row for row in rows if any(cell is not None for cell in row[1:])]
-    kept = [i for i in range(len(heads)) if any(row[i] is not None for row in rows)]
-    if not rows:
-        return ""
-    cells = [[heads[i] for i in kept]] + [[text(row[i]) for i in kept] for row in rows]
-    widths = [max(4, *map(len, column)) for column in zip(*cells)]
-    cells.insert(1, ["-" * widths[0]] + ["-" * (width - 1) + ":" for width in widths[1:]])
-    return "".join("| " + " | ".join(c.rjust(w) if i else c.ljust(w) for i, (c, w) in enumerate(zip(row, widths))) + " |\n"
-                   for row in cells)
+    def time(workload, contender):
+        if unit != "µs a frame":
+            return results.best(workload, entered(workload, contender))
+        nanoseconds = results.best(workload, entered(workload, contender), "step")
+        return nanoseconds and nanoseconds / 1000
 
-
-def name(contender):
-    return NAMES.get(contender, contender)
-
-
-def resolve(row, contender):
-    """A row is WORKLOAD or WORKLOAD/MODE. In a shuffled world the array is one that was sorted."""
-    workload, _, mode = row.partition("/")
-    if (workload, contender) == ("shuffled", "array"):
-        contender = "array_sorted"
-    return workload, f"{contender}/{mode}"
-
-
-def label(row):
-    workload, _, mode = row.partition("/")
-    return f"`{workload}`" + (", " + mode.replace("_", " ") if mode else "")
-
-
-def times(results, unit, rows, contenders):
-    def cell(row, contender):
-        value = results.best(*resolve(row, contender), "step" if unit == "µs a frame" else "node")
-        return value and value / (1000 if unit == "µs a frame" else 1)
-
-    return markdown([unit] + [name(c) for c in contenders], [[label(r)] + [cell(r, c) for c in contenders] for r in rows])
-
-
-def ratios(results, rows, pairs):
-    def head(who, against):
-        return "both in place" if who.endswith("in_place") else f"{name(who)} / {name(against)}"
-
-    return markdown(["times as fast"] + [head(*pair) for pair in pairs],
-                    [[label(r)] + [results.ratio(*resolve(r, who), resolve(r, against)[1]) for who, against in pairs]
-                     for r in rows])
+    return table([unit] + [name(c) for c in contenders] + [f"{name(who)} / {name(rival)}" for who, rival in pairs],
+                 [[f"`{w}`"] + [time(w, c) for c in contenders] + [results.ratio(w, who, entered(w, rival)) for who, rival in pairs]
+                  for w in rows])
 
 
 def worlds(results):
-    rows = WORLDS + ["shuffled", "churned", "moving_0", "moving_50"]
-    return [times(results, "µs a frame", rows, ["Hierarchy", "Hierarchy_callback", "nodes", "heap", "deferred", "eager"] + RIVALS),
-            ratios(results, rows, [("Hierarchy", "array"), ("Hierarchy", "Filament"), ("Hierarchy", "nodes"),
-                                   ("Hierarchy_callback", "array"),
-                                   ("Hierarchy", "array_in_place"), ("Hierarchy_in_place", "array_in_place")])]
+    rows = ["sparse", "moving_10", "moving_30", "moving_100", "sparse_x10", "moving_10_x10", "moving_100_x10",
+            "churned", "churned_10", "churned_100", "shuffled"]
+    return [compared(results, "µs a frame", rows,
+                     ["Hierarchy", "nodes", "heap", "deferred", "eager", "array", "array_tuned"] + LIBRARIES),
+            compared(results, "times as fast", rows, [],
+                     [("Hierarchy", "array"), ("Hierarchy", "array_tuned"), ("Hierarchy", "Filament"),
+                      ("Hierarchy_callback", "array"), ("Hierarchy_in_place", "array_in_place")])]
 
 
 def characters(results):
-    rows = ["crowd", "crowd/three_setters", "crowd_cold", "crowd_x10", "update", "update_cold", "update_x10", "flat"]
-    rows += results.workloads("rig_")
-    return [times(results, "ns a joint", rows, ["Pose", "Hierarchy", "nodes", "heap", "deferred", "eager"] + RIVALS + ["floor"]),
-            ratios(results, rows, [("Pose", "array"), ("Hierarchy", "array"), ("nodes", "Filament"),
-                                   ("nodes", "deferred"), ("nodes", "eager")])]
+    crowds = ["crowd", "crowd_cold", "crowd_x10", "update", "update_cold"] + results.workloads("rig_")
+    palettes = ["palette", "palette_cold", "palette_clean", "palette_ticks"]
+    return [compared(results, "ns a joint", crowds,
+                     ["Skeleton", "Pose", "Hierarchy", "nodes", "heap", "deferred", "eager", "array"] + LIBRARIES),
+            compared(results, "times as fast", crowds, [],
+                     [("Skeleton", "array"), ("Pose", "array"), ("Hierarchy", "array"), ("nodes", "Filament")]),
+            compared(results, "ns a joint", palettes, ["Skeleton", "Pose", "Skin", "array"],
+                     [("Skeleton", "array"), ("Pose", "array"), ("Skin", "Pose")])]
 
 
-def blending(results):
-    rows = {"GLM": "GLM's `mix` and `slerp`", "cross_fade": "`cross_fade`",
-            "GLM_nlerp": "GLM's `mix`, and a normalised sum", "mix_layers": "`mix_layers`, two layers",
-            "array": "GLM's `mix` and `slerp`, then the array's matrices",
-            "nodes": "`interpolate_moving`, nodes", "Hierarchy": "`interpolate_moving`, `Hierarchy`",
-            "Pose": "`Pose::write_palette` with an alpha"}
-    return [markdown(["`blend`", "ns a joint", "times as fast as the first"],
-                     [[words, results.best("blend", who), None if who == "GLM" else results.ratio("blend", who, "GLM")]
-                      for who, words in rows.items()])]
+def ticks(results):
+    # Each is set against the GLM code that gives the same result.
+    blends = [("locals: `cross_fade`, against a slerp", "cross_fade", "GLM"),
+              ("locals: `mix_layers`, against a normalised sum", "mix_layers", "GLM_nlerp"),
+              ("matrices: `Pose::write_palette` with an alpha", "Pose", "array"),
+              ("matrices: `interpolate_moving`, `Hierarchy`", "Hierarchy", "array"),
+              ("matrices: `interpolate_moving`, nodes", "nodes", "array"),
+              ("matrices: `drain_drawn`, `Hierarchy`", "Hierarchy_drawn", "array"),
+              ("matrices: `drain_drawn`, nodes", "nodes_drawn", "array")]
+    return [table(["`blend`, ns a joint", "sloth", "GLM", "sloth / GLM"],
+                  [[words, results.best("blend", who), results.best("blend", rival), results.ratio("blend", who, rival)]
+                   for words, who, rival in blends if results.best("blend", who)]),
+            compared(results, "µs a frame", ["capture", "capture_sparse"], ["Pose_capture", "Hierarchy_capture", "nodes_capture"])]
 
 
-def single_nodes(results):
-    rows = ["clean_read", "clean_read_x10", "ik", "ik_x10", "hand"] + EDITS + [edit + "_x10" for edit in EDITS]
-    return [times(results, "ns each", rows, ["Pose", "Hierarchy", "nodes", "eager"] + RIVALS),
-            ratios(results, rows, [("Hierarchy", "Filament"), ("nodes", "Filament"), ("nodes", "eager"), ("Pose", "nodes")])]
+def calls(results):
+    everyday = ["world_rotation", "inverse_transform_point", "set_world_pose", "look_at"]
+    others = ["clean_read", "ik", "hand", "two_bone", "attach", "reparent", "destroy", "teardown", "teardown_children_first"]
+    return [compared(results, "ns a call", everyday, ["Hierarchy", "nodes", "GLM"], [("Hierarchy", "GLM"), ("nodes", "GLM")]),
+            compared(results, "ns a body", ["bodies", "bodies_nested"], ["set_world_poses", "Hierarchy", "nodes", "GLM"],
+                     [("set_world_poses", "GLM")]),
+            compared(results, "ns each", others, ["Pose", "Hierarchy", "nodes", "deferred", "eager", "array"] + LIBRARIES)]
 
 
 def threads(results):
-    rows = [("threads", "Pose"), ("threads", "nodes"), ("threads_world", "Hierarchy")]
-    return [markdown(["two threads", "ns a node", "times as fast as one"],
-                     [[f"`{w}`, {name(c)}", results.best(w, c + "/threads_2"), results.ratio(w, c + "/threads_2", c + "/threads_1")]
-                      for w, c in rows])]
+    rows = [("`threads`, `Pose`", "threads", "Pose"), ("`threads`, nodes", "threads", "nodes"),
+            ("`threads_world`, `Hierarchy`", "threads_world", "Hierarchy")]
+    return [table(["two threads", "ns a node", "times as fast as one"],
+                  [[words, results.best(w, c + "/threads_2"), results.ratio(w, c + "/threads_2", c + "/threads_1")]
+                   for words, w, c in rows])]
 
 
 def upkeep(results):
-    built = {"Hierarchy/reserved": "`Hierarchy`, reserved", "Hierarchy/grown": "`Hierarchy`, grown", "nodes": "nodes and a tracker"}
-    idle = {"Hierarchy": "`Hierarchy`", "nodes": "nodes and a tracker", "scan": "asking each node `is_dirty`"}
-    own = {"`Pose`": ["Pose"], "`Hierarchy`": ["Hierarchy", "Hierarchy_callback", "Hierarchy_in_place"], "nodes": ["nodes", "heap"],
-           "blending": ["cross_fade", "mix_layers"]}
-    return [markdown(["`build`", "bytes a node", "ns a node"],
-                     [[words, whole(results.best("build", who, "bytes")), results.best("build", who)] for who, words in built.items()]),
-            markdown(["`idle`", "ns a frame"], [[words, results.best("idle", who, "step")] for who, words in idle.items()]),
-            markdown(["every steady frame"] + list(own), [["most allocations"] + [results.most_allocations(c) for c in own.values()]])]
+    def size(who):
+        exact = results.best("build", who, "bytes")
+        return exact and f"{exact:.0f}"
+
+    rows = [("`Hierarchy`, reserved", "Hierarchy/reserved", "Hierarchy"), ("`Hierarchy`, grown", "Hierarchy/grown", ""),
+            ("nodes and a tracker", "nodes", "nodes"), ("asking each node `is_dirty`", "", "scan")]
+    allocations = results.most_allocations(OWN)
+    return [table(["storage", "`build`, bytes a node", "`build`, ns a node", "`idle`, ns a frame"],
+                  [[words, size(built), results.best("build", built), results.best("idle", idle, "step")] for words, built, idle in rows]),
+            allocations is not None and f"The most allocations that sloth made in a steady frame of any workload: {allocations:g}.\n"]
 
 
-def sections(results):
-    return {section.__name__: "\n".join(table for table in section(results) if table)
-            for section in (worlds, characters, blending, single_nodes, threads, upkeep)}
+class Section:
+    def __init__(self, title, blocks):
+        self.title, self.blocks, self.name = title, blocks, blocks.__name__
+
+    def text(self, results):
+        return "\n".join(block for block in self.blocks(results) if block)
+
+
+SECTIONS = [Section("Eager or lazy?", laziness), Section("A large world", worlds), Section("Characters", characters),
+            Section("Blending and fixed ticks", ticks), Section("Single calls", calls), Section("Threads", threads),
+            Section("Memory and idle frames", upkeep)]
+
+
+def printed(results, sections):
+    return "\n".join(f"## {section.title}\n\n{text}" for section in sections if (text := section.text(results)))
