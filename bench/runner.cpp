@@ -55,7 +55,6 @@ Clock::duration warming_time(Kind kind) { return kind == Kind::move || is_parall
 /// Changes a word of each line. A plain fill may go past the caches.
 void flush_caches(std::vector<std::uint64_t>& memory) {
     for (std::size_t i = 0; i < memory.size(); i += 8) ++memory[i];
-
     benchmark::ClobberMemory();
 }
 
@@ -101,7 +100,7 @@ void Runner::add_round(Stage& stage, int pass, int round) {
             auto* const registered = benchmark::RegisterBenchmark(name.c_str(), run);
             if (is_parallel(entry.kind)) registered->UseRealTime();
             if (workload.flushed_bytes != 0) {
-                registered->Iterations(1)->UseManualTime();
+                registered->Iterations(2)->UseManualTime();
             } else if (runs_once(entry.kind)) {
                 registered->Iterations(1);
             } else {

@@ -72,8 +72,8 @@ struct List {
         add("moving_30", move, 2, forest_of(100'000, 0.3), fast);
         add("moving_100", move, 2, forest_of(100'000, 1), everyone + other_ways);
         add("sparse_x10", move, 2, forest_of(1'000'000, 0.01), fast);
-        add("moving_10_x10", move, 3, forest_of(1'000'000, 0.1), fast);
-        add("moving_100_x10", move, 3, forest_of(1'000'000, 1), fast);
+        add("moving_10_x10", move, 3, forest_of(1'000'000, 0.1), packed);
+        add("moving_100_x10", move, 3, forest_of(1'000'000, 1), packed);
         add("churned", move, 2, churned_of(0.01), packed + Names{"heap", "Filament"});
         add("churned_10", move, 2, churned_of(0.1), packed);
         add("churned_100", move, 2, churned_of(1), packed);

@@ -200,7 +200,7 @@ struct Palettes : InSceneOrder {
 };
 
 using enum Kind;
-const bool entered = enter<Array, animate, update, move, read, ik, reach>("array", SLOTH_BENCH_FLAGS) &&
+const bool entered = enter<Array, animate, update, read, ik, reach>("array", SLOTH_BENCH_FLAGS) &&
                      enter<Direct<false>, move>("array", "direct_" SLOTH_BENCH_FLAGS) &&
                      enter<Direct<true>, move>("array_in_place", SLOTH_BENCH_FLAGS) &&
                      enter<Tuned<false>, move>("array_tuned", "prefetching_" SLOTH_BENCH_FLAGS) &&
