@@ -3,7 +3,7 @@
 from html import escape
 from math import ceil, floor, log2
 
-from .laziness import AXES, CACHES, sweep
+from .laziness import AXES, CACHES, CENTRE, sweep
 from .markdown import figure
 
 WIDTH = 800
@@ -70,7 +70,8 @@ def laziness_chart(results):
     parts += [heading(76 + 245 * row, f"{caches.capitalize()} caches") for row, caches in enumerate(CACHES)]
     for (row, column), lines in plots.items():
         parts += plot(42 + 260 * column, 88 + 245 * row, AXES[column], lines, low, high)
-    return svg(550, parts)
+    parts.append(text(12, 562, f"Each panel varies one thing, from one write to each node, depth {CENTRE[1]} and every node read.", colour=GREY))
+    return svg(574, parts)
 
 
 # ---- sloth and its rivals
