@@ -6,7 +6,7 @@
 // otherwise. Locals are finite and have unit rotations, which is not checked. Nothing allocates or keeps
 // state, and the cost is O(joints) for each layer.
 //
-// They refuse with `size_mismatch` unless all arrays are equally long, with `refusal::bad_weight` for a
+// They refuse with `size_mismatch` unless all arrays are equally long, with `bad_weight` for a
 // negative weight or mask entry, and with `not_finite` for one that is NaN or infinite. A refusal leaves the
 // output as it was.
 

@@ -9,10 +9,10 @@
 // A weight fades the result in: 0 changes no bit, and more than 1 counts as 1. A refusal changes nothing:
 //
 //     not_finite            the goal or a joint's place holds NaN or infinity
-//     refusal::bad_weight   the weight is negative
+//     Status::bad_weight   the weight is negative
 //     singular_parent       the frame above the first joint is flat, or scaled to zero
 //     bad_index             the pose has no such joint
-//     refusal::stale_id     the hierarchy has no such node
+//     Status::stale_id     the hierarchy has no such node
 
 #include <cstddef>
 #include <numbers>
@@ -57,7 +57,7 @@ struct AimGoal {
 /// Bends `middle` about the hinge and turns `upper`, so that `tip` is on the target, or as near as it can
 /// come, and `middle` is on the pole's side. Other joints may lie between the three. O(joints in the chain).
 ///
-/// Refuses with `refusal::not_chain` unless each lies below the one before and follows its turns. A node
+/// Refuses with `not_chain` unless each lies below the one before and follows its turns. A node
 /// below `upper` breaks the chain if it inherits
 /// - `none`;
 /// - `position`, unless it hangs from something below `middle`;
@@ -75,7 +75,7 @@ Status solve_two_bone(const NodeRef<T, Axes>& upper, const NodeRef<T, Axes>& mid
 
 /// Turns the joint so that its axis, as drawn, moves towards the target along the shortest arc. For a target
 /// straight behind, it turns about its up axis (+Y in a pose). A target on the joint changes nothing.
-/// Refuses with `refusal::zero_axis`. O(1).
+/// Refuses with `zero_axis`. O(1).
 template <Scalar T>
 Status aim(Pose<T>& pose, std::size_t joint, const AimGoal<T>& goal) noexcept;
 template <Scalar T, AxisConvention Axes>

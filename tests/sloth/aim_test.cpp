@@ -59,8 +59,8 @@ TEST_CASE("aim changes no bit when it refuses, or has no room or reason to turn"
     CHECK(aim(arm.elbow, {target, axis, -1}) == Status::ok);
     CHECK(aim(arm.elbow, {arm.elbow.world_position(), axis}) == Status::ok);
 
-    CHECK(aim(arm.elbow, {target}) == sloth::refusal::zero_axis);
-    CHECK(aim(arm.elbow, {target, axis, 1, -1}) == sloth::refusal::bad_weight);
+    CHECK(aim(arm.elbow, {target}) == sloth::Status::zero_axis);
+    CHECK(aim(arm.elbow, {target, axis, 1, -1}) == sloth::Status::bad_weight);
     CHECK(aim(arm.elbow, {target * infinity, axis}) == Status::not_finite);
     CHECK(aim(arm.elbow, {target, axis * not_a_number}) == Status::not_finite);
     CHECK(aim(arm.elbow, {target, axis, not_a_number}) == Status::not_finite);

@@ -159,9 +159,9 @@ TEST_CASE("blending refuses bad input whole, and never allocates") {
     CHECK(answer({clips.b, 0.5F, clips.mask}) == Status::ok);
     CHECK(answer({std::span(clips.b).first(10)}) == Status::size_mismatch);
     CHECK(answer({clips.b, 1, std::span(clips.mask).first(10)}) == Status::size_mismatch);
-    CHECK(answer({clips.b, -0.1F}) == sloth::refusal::bad_weight);
+    CHECK(answer({clips.b, -0.1F}) == sloth::Status::bad_weight);
     for (const float bad : {not_a_number, infinity, -infinity, -1e-30F}) {
-        const Status cause = std::isfinite(bad) ? sloth::refusal::bad_weight : Status::not_finite;
+        const Status cause = std::isfinite(bad) ? sloth::Status::bad_weight : Status::not_finite;
         CHECK(answer({clips.b, bad}) == cause);
         for (const std::size_t joint : {0U, 7U, 10U}) {
             std::vector mask = clips.mask;

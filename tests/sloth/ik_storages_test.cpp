@@ -62,12 +62,12 @@ TEST_CASE("the solvers refuse joints and ids that are not there") {
     const auto node = [&](std::size_t i) { return all.world[all.ids[i]]; };
     const sloth::AimGoal<float> look{.axis = {0, 0, 1}};
     CHECK(solve_two_bone(all.pose, 2, 4, 7, {}) == Status::bad_index);
-    CHECK(solve_two_bone(all.pose, 4, 2, 6, {}) == sloth::refusal::not_chain);
+    CHECK(solve_two_bone(all.pose, 4, 2, 6, {}) == sloth::Status::not_chain);
     CHECK(aim(all.pose, 7, look) == Status::bad_index);
-    CHECK(solve_two_bone(node(2), node(4), other.world[other.ids[6]], {}) == sloth::refusal::not_chain);
+    CHECK(solve_two_bone(node(2), node(4), other.world[other.ids[6]], {}) == sloth::Status::not_chain);
     all.world.destroy(all.ids[6]);
-    CHECK(solve_two_bone(node(2), node(4), node(6), {}) == sloth::refusal::stale_id);
-    CHECK(aim(node(6), look) == sloth::refusal::stale_id);
+    CHECK(solve_two_bone(node(2), node(4), node(6), {}) == sloth::Status::stale_id);
+    CHECK(aim(node(6), look) == sloth::Status::stale_id);
     CHECK(gap(node(2).local_rotation(), all.limb.start[0]) == 0);
     CHECK(gap(all.pose.local(2).rotation, all.limb.start[0]) == 0);
 }

@@ -88,9 +88,9 @@ TEST_CASE_TEMPLATE("a refused joint changes nothing", Scene, EACH_SCENE) {
     CHECK(scene.attach(1, 3, pose, 0, Keep::world) == Status::cycle);
     CHECK(scene.attach(1, 1, pose, 0, Keep::local) == Status::cycle);
     CHECK(scene.attach(1, 2, pose, 2, Keep::world) == Status::singular_parent);
-    CHECK(sloth::set_joint(scene[2], {pose, 0}, Keep::local) == sloth::refusal::no_parent);
+    CHECK(sloth::set_joint(scene[2], {pose, 0}, Keep::local) == sloth::Status::no_parent);
     if (!Scene::can_ride(3))
-        CHECK(sloth::set_joint(scene[3], {pose, 0}, Keep::local) == sloth::refusal::not_socket);
+        CHECK(sloth::set_joint(scene[3], {pose, 0}, Keep::local) == sloth::Status::not_socket);
     CHECK(sloth::set_joint(scene[3], {}, Keep::world) == Status::ok);
     CHECK((sloth::joint_of(scene[1]) == JointRef(pose, 1) && scene[1].parent() == scene.handle(0)));
     CHECK(scene.gap_to(3, {10, 2, 0}) == 0);

@@ -159,16 +159,16 @@ TEST_CASE_TEMPLATE("damaged values are refused, and change nothing", N, EACH_STO
     CHECK(answer() == Status::degenerate);
     for (const int beyond : {0, 252, 256, -7}) {
         bad.inherit = static_cast<Inherit>(4 + beyond);
-        CHECK(answer() == sloth::refusal::bad_enumerator);
+        CHECK(answer() == sloth::Status::bad_enumerator);
         bad.euler_order = static_cast<EulerOrder>(6 + beyond);
-        CHECK(answer() == sloth::refusal::bad_enumerator);
+        CHECK(answer() == sloth::Status::bad_enumerator);
         bad.euler_unit = static_cast<EulerUnit>(3 + beyond);
-        CHECK(answer() == sloth::refusal::bad_enumerator);
+        CHECK(answer() == sloth::Status::bad_enumerator);
     }
     bad.euler.x += 2;
-    CHECK(answer() == sloth::refusal::euler_mismatch);
+    CHECK(answer() == sloth::Status::euler_mismatch);
     bad.euler_unit = EulerUnit::radians;
-    CHECK(answer() == sloth::refusal::euler_mismatch);
+    CHECK(answer() == sloth::Status::euler_mismatch);
     CHECK((node.local_state() == before && !node.is_dirty()));
 }
 

@@ -66,8 +66,8 @@ TEST_CASE("minimal work: marking stops at a dirty node") {
     Node nodes[3];
     chain(nodes);
     nodes[0].resolve_subtree();
-    sloth::detail::Access::core(nodes[1]).world_signs_ =
-        sloth::detail::NodeCore<float, sloth::RightHandedYUp>::dirty_signs;
+    sloth::detail::Access::core(nodes[1]).state_ =
+        sloth::detail::NodeCore<float, sloth::RightHandedYUp>::dirty_state;
     nodes[1].set_local_position({1, 0, 0});
     nodes[0].set_local_position({1, 0, 0});
     CHECK(!nodes[2].is_dirty());

@@ -40,10 +40,10 @@ TEST_CASE_TEMPLATE("a refusal changes nothing, and names its cause", N, EVERY_KI
              node.set_local_matrix(glm::translate(identity, bad))});
         all_are(Status::not_affine, {node.set_local_matrix(projection), node.set_world_matrix(projection),
                                      node.set_local_matrix(identity * T(2)), node.apply_world(projection)});
-        all_are(sloth::refusal::impossible_shear,
+        all_are(sloth::Status::impossible_shear,
                 {node.set_local_shear({2, 0, 0}), node.set_local_shear({0.75, 0.75, -0.75})});
-        all_are(sloth::refusal::bad_enumerator, {node.set_inherit(static_cast<Inherit>(4), Keep::local),
-                                                 node.set_inherit(static_cast<Inherit>(-1), Keep::world)});
+        all_are(sloth::Status::bad_enumerator, {node.set_inherit(static_cast<Inherit>(4), Keep::local),
+                                                node.set_inherit(static_cast<Inherit>(-1), Keep::world)});
         all_are(Status::cycle, {node.add_child(node.root())});
 
         if (above.has_zero) {

@@ -28,14 +28,14 @@ LayerCheck check_layer(const Layer<T>& layer, std::size_t joints) noexcept {
     if (layer.locals.size() != joints || (!layer.mask.empty() && layer.mask.size() != joints))
         return {Status::size_mismatch};
     if (!std::isfinite(layer.weight)) return {Status::not_finite};
-    if (layer.weight < 0) return {refusal::bad_weight};
+    if (layer.weight < 0) return {Status::bad_weight};
     if (layer.mask.empty()) return {Status::ok, layer.weight > 1};
     const auto all_fractions = fastest_kernel<T>([](auto backend) { return fractions_kernel(backend); });
     if (all_fractions(layer_view(layer), joints)) return {};
 
     for (std::size_t joint = 0; joint < joints; ++joint) {
         if (!std::isfinite(weight_of(layer, joint))) return {Status::not_finite};
-        if (layer.mask[joint] < 0) return {refusal::bad_weight};
+        if (layer.mask[joint] < 0) return {Status::bad_weight};
     }
     return {Status::ok, true};
 }

@@ -1,107 +1,201 @@
 #pragma once
 
+// For each consumer of a tracker or a hierarchy, the slots that have changed or gone since it last asked.
+//
+// The source notes each change once. The next drain of any channel hands those notes to all of them, so only
+// drains touch a channel, and only they and growth allocate.
+
 #include <cstddef>
 #include <cstdint>
+#include <forward_list>
 #include <span>
-#include <vector>
+#include <utility>
 
 #include "../../status.hpp"
-#include "slot_set.hpp"
+#include "../shared.hpp"
+#include "slot_pool.hpp"
 
 namespace sloth::detail {
 
-/// For each consumer, the slots that have changed or gone since it last asked.
-class Channels {
+/// The claim to a private channel, which is dropped once its claim has gone. A copy claims nothing.
+class Subscription {
 public:
-    Channels() = default;
-    explicit Channels(std::size_t count) : channels_(count) {}
-
-    std::size_t size() const noexcept { return channels_.size(); }
-
-    /// Makes room for the slots below `capacity`. Nothing else allocates.
-    void grow(std::size_t capacity) {
-        for (Channel& channel : channels_) channel.grow(capacity);
+    Subscription() = default;
+    Subscription(const Subscription&) noexcept {}
+    Subscription(Subscription&&) = default;
+    Subscription& operator=(Subscription other) noexcept {
+        drains_ = std::move(other.drains_);
+        return *this;
     }
 
-    /// Keeps the first `count` channels, or adds new ones.
-    void resize(std::size_t count, std::size_t capacity) {
-        Channel added;
-        if (count > size()) added.grow(capacity);
-        channels_.resize(count, added);
-    }
+    /// The next drain is that of a new channel.
+    void cancel() noexcept { drains_ = {}; }
 
-    /// A copy that is made inside a drain must not share its batch.
+private:
+    friend class Channels;
+    Shared<std::uint64_t> drains_;
+};
+
+struct Channel {
+    static constexpr std::size_t is_private = ~std::size_t{0};
+
+    std::size_t number = is_private;
+    Shared<std::uint64_t> subscriber{};
+    std::uint64_t drains = 0;  ///< A private channel that has missed one of its subscriber's is out of date.
+    bool is_open = false;
+
+    SlotSet changed{}, released{};
+    SlotSet seen{};  ///< The slots whose present node the consumer knows.
+
+    // What `drain_into` has left in the consumer's buffer.
+    std::uint32_t filled_slots = 0;
+    double origin[3] = {0, 0, 0};
+
+    /// While its callbacks change nothing, a drain only notes how far it has come, and does the books of a
+    /// batch at its end, by the word.
+    const std::uint32_t* first_visited = nullptr;
+    const std::uint32_t* last_visited = nullptr;
+    bool is_disturbed = true;
+
+    /// Does those books now. It comes before any other change to the sets.
     void settle() noexcept {
-        for (Channel& channel : channels_) channel.settle();
-    }
-
-    void insert_word(std::size_t word, std::uint64_t bits) noexcept {
-        for (Channel& channel : channels_) {
-            channel.settle();
-            channel.changed.insert_word(word, bits);
+        is_disturbed = true;
+        for (const std::uint32_t* at = std::exchange(first_visited, nullptr); at && at <= last_visited;
+             ++at) {
+            changed.erase(*at);
+            seen.insert(*at);
         }
     }
 
     /// Takes these slots as reported, without a drain.
-    void deliver_word(std::size_t channel, std::size_t word, std::uint64_t bits) noexcept {
-        Channel& mine = channels_[channel];
-        mine.settle();
-        mine.released.erase_word(word, bits);
-        mine.changed.erase_word(word, bits);
-        mine.seen.insert_word(word, bits);
+    void deliver_word(std::size_t word, std::uint64_t bits) noexcept {
+        changed.erase_word(word, bits);
+        seen.insert_word(word, bits);
     }
+};
+
+class Channels {
+public:
+    static constexpr std::size_t limit = 64;
+
+    explicit Channels(std::size_t reserved) : count_(reserved < limit ? reserved : limit) {
+        for (std::size_t number = 0; number < count_; ++number) own_list().push_front({number});
+    }
+
+    /// Both go on with the consumers of `other`, where every slot is released. They share one list until
+    /// either changes it, since a move may not allocate.
+    Channels(Channels&& other) noexcept
+        : list_(other.list_), count_(other.count_), notes_(std::exchange(other.notes_, {})) {
+        other.release_all();
+    }
+    Channels& operator=(Channels&&) = delete;
+
+    /// One more than the highest number that was reserved or drained.
+    std::size_t count() const noexcept { return count_; }
+
+    // ---- The source's side
+
+    /// Makes room for the slots below `capacity`.
+    void grow(std::size_t capacity) {
+        notes_.changed.grow(capacity);
+        notes_.released.grow(capacity);
+        if (capacity > notes_.capacity) notes_.capacity = capacity;
+        for (Channel& channel : own_list()) grow(channel);
+    }
+
+    void change_word(std::size_t word, std::uint64_t bits) noexcept {
+        notes_.changed.insert_word(word, bits);
+        notes_.any_changed = true;
+    }
+    void change_all() noexcept { notes_.all_changed = true; }
 
     void release(std::uint32_t slot) noexcept {
-        for (Channel& channel : channels_) {
-            channel.settle();
-            channel.changed.erase(slot);
-            if (channel.seen.erase(slot)) channel.released.insert(slot);
+        notes_.changed.erase(slot);
+        notes_.released.insert(slot);
+        notes_.any_released = true;
+        if (draining_) draining_->settle();
+    }
+    void release_all() noexcept {
+        notes_.changed.clear();
+        notes_.all_released = true;
+        if (draining_) draining_->settle();
+    }
+
+    /// This source has taken over the nodes of `other`'s, and has released those of its own that went.
+    void take_nodes_of(Channels& other) noexcept {
+        other.release_all();
+        if (other.notes_.capacity > notes_.capacity) {
+            other.notes_.released.clear();
+            other.notes_.released.insert_all(notes_.released);
+            notes_.released = std::exchange(other.notes_.released, {});
+            notes_.changed = std::exchange(other.notes_.changed, {});
+            notes_.capacity = std::exchange(other.notes_.capacity, 0);
         }
+        change_all();
     }
 
-    /// Whether the channel has reported the node that has the slot now.
-    bool has_seen(std::size_t channel, std::uint32_t slot) const noexcept {
-        return channel < size() && channels_[channel].seen.contains(slot);
-    }
+    // ---- The consumers' side. `slots` are the source's.
 
-    /// A slot in use that the channel has not seen is on its way there already.
-    Status mark_all(std::size_t channel) noexcept {
-        if (channel >= size()) return Status::bad_index;
-        channels_[channel].settle();
-        channels_[channel].changed.insert_all(channels_[channel].seen);
+    Status mark_all(std::size_t number) noexcept {
+        if (number >= limit) return Status::bad_index;
+        notes_.marked_channels |= std::uint64_t{1} << number;
         return Status::ok;
+    }
+
+    /// The channel of a number below `limit`, up to date. A new one holds every slot in use.
+    Channel& open(std::size_t number, const SlotPool& slots) {
+        if (number >= count_) count_ = number + 1;
+        for (Channel& channel : own_list())
+            if (channel.number == number) return open(channel, slots);
+        return open(list_->emplace_front(Channel{number}), slots);
+    }
+
+    /// Whether the next drain for this subscription follows on its last. If not, it reports every slot in
+    /// use, and releases none.
+    bool continues(const Subscription& subscription) const noexcept { return find(subscription) != nullptr; }
+
+    Channel& open(Subscription& subscription, const SlotPool& slots) {
+        own_list();
+        Channel* channel = find(subscription);
+        if (!channel) {
+            subscription.drains_ = Shared<std::uint64_t>::make();
+            channel = &list_->emplace_front(Channel{Channel::is_private, subscription.drains_});
+        }
+        open(*channel, slots);
+        channel->drains = ++*subscription.drains_;
+        return *channel;
     }
 
     /// `ChangeTracker::drain` has the contract. `prepare` hears of about `Batch` changed slots before they
     /// are visited.
     template <std::size_t Batch, class Prepare, class Changed, class Released>
-    void drain(std::size_t channel, Prepare&& prepare, Changed&& changed, Released&& released) {
-        Channel& mine = channels_[channel];
-        mine.settle();
-        mine.disturbed = false;
-        const OnExit done([&] { mine.disturbed = true; });
-        mine.released.drain(released);
-        mine.changed.template for_each_batch<Batch>([&](std::span<const std::uint32_t> batch) {
-            prepare(batch);
+    void drain(Channel& channel, Prepare&& prepare, Changed&& changed, Released&& released) {
+        channel.is_disturbed = false;
+        const OnExit done([&, outer = std::exchange(draining_, &channel)] { draining_ = outer; });
+        channel.released.drain(released);
+        channel.changed.template for_each_batch<Batch>([&](std::span<const std::uint32_t> batch) {
             const std::uint32_t* at = batch.data();
             const std::uint32_t* const end = at + batch.size();
             OnExit put_back([&] {
-                mine.settle();
-                if (mine.seen.contains(*at)) mine.changed.insert(*at);
+                channel.settle();
+                if (channel.seen.contains(*at)) channel.changed.insert(*at);
             });
-            if (!mine.disturbed) {
-                mine.first_visited = at;
-                for (; at != end && !mine.disturbed; ++at) {
-                    mine.last_visited = at;
+            if (!channel.is_disturbed) {
+                prepare(batch);
+                channel.first_visited = at;
+                for (; at != end && !channel.is_disturbed; ++at) {
+                    channel.last_visited = at;
                     changed(*at);
                 }
             }
-            if (std::exchange(mine.first_visited, nullptr))
-                mine.changed.move_words(batch.front() / 64, batch.back() / 64, mine.seen);
+            if (std::exchange(channel.first_visited, nullptr))
+                channel.changed.move_words(batch.front() / 64, batch.back() / 64, channel.seen);
             for (; at != end; ++at) {
                 // A slot that a callback has released and reused waits, since its release has to come first.
-                if (mine.released.contains(*at) || !mine.changed.erase(*at)) continue;
-                mine.seen.insert(*at);
+                if (!channel.changed.contains(*at) || awaits_release(channel, *at)) continue;
+                channel.changed.erase(*at);
+                channel.seen.insert(*at);
+                prepare(std::span<const std::uint32_t>(at, 1));
                 changed(*at);
             }
             put_back.cancel();
@@ -109,32 +203,85 @@ public:
     }
 
 private:
-    /// As long as its callbacks leave the channel alone, a drain does the books of a batch at its end, by the
-    /// word.
-    struct Channel {
-        SlotSet changed, released, seen;
-        const std::uint32_t* first_visited = nullptr;
-        const std::uint32_t* last_visited = nullptr;
-        bool disturbed = true;
+    using List = std::forward_list<Channel>;
 
-        /// Comes before any other change.
-        void settle() noexcept {
-            if (disturbed) [[likely]]
-                return;
-            disturbed = true;
-            for (const std::uint32_t* at = std::exchange(first_visited, nullptr); at && at <= last_visited;
-                 ++at) {
-                changed.erase(*at);
-                seen.insert(*at);
-            }
-        }
-
-        void grow(std::size_t capacity) {
-            for (SlotSet* set : {&changed, &released, &seen}) set->grow(capacity);
-        }
+    /// What no channel has heard of yet. The releases come first.
+    struct Notes {
+        SlotSet changed, released;
+        std::size_t capacity = 0;
+        std::uint64_t marked_channels = 0;
+        bool any_changed = false, any_released = false, all_changed = false, all_released = false;
     };
 
-    std::vector<Channel> channels_;
+    List& own_list() {
+        if (!list_ || !list_.is_only_owner()) list_ = Shared<List>::make(list_ ? *list_ : List());
+        return *list_;
+    }
+
+    void grow(Channel& channel) const {
+        for (SlotSet* set : {&channel.changed, &channel.released, &channel.seen}) set->grow(notes_.capacity);
+    }
+
+    Channel* find(const Subscription& subscription) const noexcept {
+        if (!list_ || !subscription.drains_) return nullptr;
+        for (Channel& channel : *list_)
+            if (channel.subscriber == subscription.drains_ && channel.drains == *subscription.drains_)
+                return &channel;
+        return nullptr;
+    }
+
+    bool awaits_release(const Channel& channel, std::uint32_t slot) const noexcept {
+        return notes_.all_released || notes_.released.contains(slot) || channel.released.contains(slot);
+    }
+
+    Channel& open(Channel& channel, const SlotPool& slots) {
+        if (!draining_)
+            list_->remove_if(
+                [](const Channel& each) { return each.subscriber && each.subscriber.is_only_owner(); });
+        for (Channel& each : *list_) grow(each);
+        hand_out_notes(slots);
+        if (!std::exchange(channel.is_open, true)) slots.insert_used(channel.changed);
+        return channel;
+    }
+
+    void hand_out_notes(const SlotPool& slots) noexcept {
+        const auto for_each_open = [&](auto&& visit) {
+            for (Channel& channel : *list_)
+                if (channel.is_open) visit(channel);
+        };
+        for_each_open([&](Channel& channel) {
+            channel.settle();
+            if (!notes_.all_released) return;
+            channel.released.insert_all(channel.seen);
+            channel.seen.clear();
+            channel.changed.clear();
+        });
+        if (std::exchange(notes_.any_released, false)) {
+            notes_.released.take_words([&](std::size_t word, std::uint64_t bits) {
+                for_each_open([&](Channel& channel) {
+                    channel.changed.erase_word(word, bits);
+                    channel.released.insert_word(word, bits & channel.seen.bits_of(word));
+                    channel.seen.erase_word(word, bits);
+                });
+            });
+        }
+        if (std::exchange(notes_.any_changed, false)) {
+            for_each_open([&](Channel& channel) { channel.changed.insert_all(notes_.changed); });
+            notes_.changed.clear();
+        }
+        for_each_open([&](Channel& channel) {
+            const bool marked = channel.number < limit && (notes_.marked_channels >> channel.number & 1) != 0;
+            if (marked) channel.filled_slots = 0;
+            if (marked || notes_.all_changed) slots.insert_used(channel.changed);
+        });
+        notes_.marked_channels = 0;
+        notes_.all_changed = notes_.all_released = false;
+    }
+
+    Shared<List> list_;
+    std::size_t count_;
+    Notes notes_;
+    Channel* draining_ = nullptr;  ///< The innermost. Opening it has settled the others.
 };
 
 }  // namespace sloth::detail

@@ -3,10 +3,19 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../config.hpp"
-#include "relaxed.hpp"
+#include "../atomics.hpp"
 
 namespace sloth::detail {
+
+// A flag is a byte that any number of threads may raise, lower and test at once.
+
+SLOTH_DETAIL_INLINE bool is_raised(const unsigned char& flag) noexcept {
+    return atomic_load<Order::relaxed>(flag) != 0;
+}
+SLOTH_DETAIL_INLINE void raise_flag(unsigned char& flag) noexcept {
+    atomic_store<Order::relaxed>(flag, 0xFF);
+}
+SLOTH_DETAIL_INLINE void lower_flag(unsigned char& flag) noexcept { atomic_store<Order::relaxed>(flag, 0); }
 
 /// The writing side of `SlotFlags`, which owns the arrays.
 template <std::size_t Levels>

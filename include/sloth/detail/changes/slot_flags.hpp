@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "../simd/byte_bits.hpp"
-#include "bits.hpp"
 #include "inbox.hpp"
+#include "slot_set.hpp"
 
 namespace sloth::detail {
 
@@ -42,6 +42,7 @@ private:
     void take(std::size_t word, Found& found) noexcept {
         unsigned char* const flags = levels_[Level].data() + 64 * word;
         const std::uint64_t bits = bit_of_each<0x80>(flags);
+        if (bits == 0) return;
         std::memset(flags, 0, 64);
         if constexpr (Level == 0) {
             found(word, bits);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Sets of slots, as words of 64 with a bit each. Word w holds the slots from 64 * w.
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -7,13 +9,41 @@
 #include <utility>
 #include <vector>
 
-#include "bits.hpp"
-#include "on_exit.hpp"
+#include "../on_exit.hpp"
 
 namespace sloth::detail {
 
+/// In rising order.
+template <class Visit>
+void for_each_bit(std::size_t word, std::uint64_t bits, Visit&& visit) {
+    for (; bits != 0; bits &= bits - 1)
+        visit(static_cast<std::uint32_t>(64 * word + static_cast<std::size_t>(std::countr_zero(bits))));
+}
+
+/// Not std::popcount, which without an -m flag is a call into the runtime.
+inline std::size_t bit_count(std::uint64_t bits) noexcept {
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return static_cast<std::size_t>(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
+}
+
+/// Writes a word's slots in rising order, and returns their number. Going by fours spares most
+/// mispredictions, and may write that many more.
+inline std::size_t list_bits(std::size_t word, std::uint64_t bits, std::uint32_t* to) noexcept {
+    const auto first = static_cast<std::uint32_t>(64 * word);
+    if (bits == ~std::uint64_t{0}) {
+        for (std::uint32_t i = 0; i < 64; ++i) to[i] = first + i;
+        return 64;
+    }
+    const std::size_t count = bit_count(bits);
+    do {
+        for (int i = 0; i < 4; ++i, bits &= bits - 1)
+            *to++ = first + static_cast<std::uint32_t>(std::countr_zero(bits | std::uint64_t{1} << 63));
+    } while (bits != 0);
+    return count;
+}
+
 /// A set of small numbers that gives them up in rising order, and skips 4096 absent ones in a step.
-/// Word w holds the slots from 64 * w, a bit each.
 class SlotSet {
 public:
     /// Makes room for the slots below `capacity`. Nothing else allocates.
@@ -30,10 +60,20 @@ public:
 
     void insert(std::uint32_t slot) noexcept { insert_word(slot / 64, bit(slot)); }
 
-    /// `other` has no more room than this set.
+    /// There is room for the slots of `other`.
     void insert_all(const SlotSet& other) noexcept {
-        for (std::size_t word = 0; word < other.words_.size(); ++word) insert_word(word, other.words_[word]);
+        for (std::size_t group = 0; group < other.summary_.size() && group < summary_.size(); ++group) {
+            summary_[group] |= other.summary_[group] & words_in(group);
+            for_each_bit(group, other.summary_[group] & words_in(group),
+                         [&](std::size_t word) { words_[word] |= other.words_[word]; });
+        }
     }
+
+    void clear() noexcept {
+        take_words([](std::size_t, std::uint64_t) {});
+    }
+
+    std::uint64_t bits_of(std::size_t index) const noexcept { return words_[index]; }
 
     bool contains(std::uint32_t slot) const noexcept { return (words_[slot / 64] & bit(slot)) != 0; }
 
@@ -85,6 +125,15 @@ public:
                                           static_cast<std::size_t>(std::countr_zero(words_[word])));
     }
 
+    /// For a filtered set, which stays so. It has a slot, and none before `group`.
+    std::uint32_t take_lowest(std::size_t group) noexcept {
+        while (summary_[group] == 0) ++group;
+        const std::uint32_t slot = first_in_group(group);
+        erase(slot);
+        if (words_[slot / 64] == 0) summary_[group] &= ~bit(slot / 64);
+        return slot;
+    }
+
     /// Empties the set, and calls `visit(word, bits)` for what it held.
     template <class Visit>
     void take_words(Visit&& visit) {
@@ -128,6 +177,11 @@ public:
 
 private:
     static std::uint64_t bit(std::size_t index) noexcept { return std::uint64_t{1} << index % 64; }
+
+    /// A bit for each word of the group that there is room for.
+    std::uint64_t words_in(std::size_t group) const noexcept {
+        return words_.size() >= 64 * (group + 1) ? ~std::uint64_t{0} : bit(words_.size()) - 1;
+    }
 
     std::vector<std::uint64_t> words_;
     std::vector<std::uint64_t> summary_;  ///< A bit for each word that may hold a slot.

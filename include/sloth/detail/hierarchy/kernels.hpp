@@ -1,10 +1,10 @@
 #pragma once
 
-// What the batch kernel works on, and its instances for each compiler target.
+// What a hierarchy's kernels work on, and their instances for each compiler target.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include "../maths/local.hpp"
@@ -19,7 +19,13 @@ struct KernelArrays {
     const SlotLinks* links;
     SlotState* states;
     Mat4<T>* worlds;
-    Mat4<T>* mirror;  ///< By slot, or null. It gets the matrix of each listed node that ends up clean.
+};
+
+/// Where a kernel puts the matrix of each listed node that ends up clean, besides the hierarchy's own array.
+enum class Output {
+    none,
+    stored,    ///< In a buffer, by slot.
+    streamed,  ///< The same past the cache, where the instruction set can. The buffer starts on a cache line.
 };
 
 /// Where the parts of a `PackedTrs` lie, in scalars.
@@ -36,13 +42,6 @@ struct PackedLayout {
 struct Skipped {
     std::size_t clean = 0, dirty = 0;
 };
-
-/// Runs down a list, and computes each node that is dirty, is not odd and has a parent that does not stop
-/// marking. Every such matrix of a hierarchy comes from here, so that no result depends on the order of
-/// reads.
-template <Scalar T>
-using NodeKernel = Skipped (*)(const KernelArrays<T>& arrays, const std::uint32_t* nodes, std::size_t count,
-                               bool scattered) noexcept;
 
 }  // namespace sloth::detail
 

@@ -1,50 +1,78 @@
-// The batch kernel of `Hierarchy`, over any vector type V. Included once per compiler target.
+// The kernels of `Hierarchy`, over any vector type V. Included once per compiler target. Both round alike, so
+// no result depends on the order of reads.
 
-/// One run down a list. With `Mirrored`, each matrix goes to the mirror as well.
-template <class V, bool Mirrored, class T = typename V::value_type>
+/// parent * local, for one node.
+template <class V, class T>
+SLOTH_DETAIL_INLINE Columns<V> then_local(const Columns<V>& parent, const PackedTrs<T>& local) noexcept {
+    return parent.then(repeat<V>(local.position), repeat<V>(local.rotation), repeat<V>(local.scale));
+}
+
+/// Computes dirty nodes that are not general, each the parent of the next. The first has a clean parent.
+template <class V, class T>
+void compute_chain(Backend<V>, KernelArrays<T> in, const std::uint32_t* node,
+                   const std::uint32_t* end) noexcept {
+    const std::uint32_t parent = in.links[*node].parent;
+    const SlotState clean = SlotState::of(in.states[parent].get(SlotState::signs));
+    Columns<V> world = Columns<V>::repeated(&in.worlds[parent][0].x);
+    for (; node != end; ++node) {
+        world = then_local(world, in.locals[*node]);
+        world.store_first(&in.worlds[*node][0].x);
+        in.states[*node].publish(clean);
+    }
+}
+
+/// One run down a list.
+template <class V, Output output, class T = typename V::value_type>
 struct Pass {
-    using Layout = PackedLayout<T>;
+    static constexpr bool streams = output == Output::streamed && V::quads == 2;
 
     KernelArrays<T> in;
+    Mat4<T>* buffer;
     Skipped skipped{};
 
-    /// If the node is ready, calls it clean and gives its parent's matrix.
-    SLOTH_DETAIL_INLINE bool claim(std::size_t node, const T*& parent) noexcept {
-        const std::size_t above = in.links[node].parent;
-        const SlotState over = in.states[above];
-        if (in.states[node].get() != SlotState::dirty || over.has(SlotState::stops_marking)) [[unlikely]] {
-            const bool dirty = in.states[node].has(SlotState::dirty);
-            skipped.dirty += dirty;
-            skipped.clean += !dirty;
-            if (Mirrored && !dirty) in.mirror[node - 1] = in.worlds[node];
-            return false;
+    SLOTH_DETAIL_INLINE T* world(std::size_t node) const noexcept { return &in.worlds[node][0].x; }
+
+    SLOTH_DETAIL_INLINE void copy_out([[maybe_unused]] std::size_t node) const noexcept {
+        if constexpr (streams) {
+            V::load(world(node)).stream(&buffer[node - 1][0].x);
+            V::load(world(node) + 8).stream(&buffer[node - 1][2].x);
+        } else if constexpr (output != Output::none) {
+            for (int at = 0; at < 16; at += 4 * V::quads)
+                V::load(world(node) + at).store(&buffer[node - 1][0].x + at);
         }
-        in.states[node] = SlotState::of(over.get(SlotState::signs));
-        parent = &in.worlds[above][0].x;
-        return true;
+    }
+
+    /// Calls for a node that is not ready are counted here.
+    SLOTH_DETAIL_INLINE bool is_ready(std::size_t node, SlotState parent) noexcept {
+        if (in.states[node].get() == SlotState::dirty && !parent.has(SlotState::stops_marking)) [[likely]]
+            return true;
+        const bool dirty = in.states[node].has(SlotState::dirty);
+        skipped.dirty += dirty;
+        skipped.clean += !dirty;
+        if (!dirty) copy_out(node);
+        return false;
+    }
+
+    SLOTH_DETAIL_INLINE void finish(std::size_t node, SlotState parent) noexcept {
+        copy_out(node);
+        in.states[node].publish(SlotState::of(parent.get(SlotState::signs)));
     }
 
     SLOTH_DETAIL_INLINE void one(std::size_t node) noexcept {
-        const T* parent = nullptr;
-        if (!claim(node, parent)) return;
-        const T* const local = in.locals[node].position;
-        const Columns<V> world = Columns<V>::repeated(parent).then(repeat<V>(local + Layout::position),
-                                                                   repeat<V>(local + Layout::rotation),
-                                                                   repeat<V>(local + Layout::scale));
-        world.store_first(&in.worlds[node][0].x);
-        if constexpr (Mirrored) world.store_first(&in.mirror[node - 1][0].x);
+        const std::size_t parent = in.links[node].parent;
+        const SlotState above = in.states[parent];
+        if (!is_ready(node, above)) return;
+        then_local(Columns<V>::repeated(world(parent)), in.locals[node]).store_first(world(node));
+        finish(node, above);
     }
 
     template <int Place>
     SLOTH_DETAIL_INLINE void one_of(const EightLocals<V>& eight, std::size_t node) noexcept {
-        const T* parent = nullptr;
-        if (!claim(node, parent)) return;
-        if constexpr (Mirrored) {
-            eight.template apply<Place % 4>(Place / 4, parent, &in.worlds[node][0].x,
-                                            &in.mirror[node - 1][0].x);
-        } else {
-            eight.template apply<Place % 4>(Place / 4, parent, &in.worlds[node][0].x);
-        }
+        const std::size_t parent = in.links[node].parent;
+        const SlotState above = in.states[parent];
+        if (!is_ready(node, above)) return;
+        eight.template apply<Place % 4>(Place / 4, world(parent), world(node));
+        finish(node, above);
     }
 
     SLOTH_DETAIL_INLINE void prefetch(std::size_t node) const noexcept {
@@ -52,7 +80,7 @@ struct Pass {
         SLOTH_DETAIL_PREFETCH(in.locals[node].position);
         SLOTH_DETAIL_PREFETCH(&in.locals[node].rotation[3]);
         SLOTH_DETAIL_PREFETCH(&in.worlds[node]);
-        if constexpr (Mirrored) SLOTH_DETAIL_PREFETCH(&in.mirror[node - 1]);
+        if constexpr (output != Output::none && !streams) SLOTH_DETAIL_PREFETCH(&buffer[node - 1]);
     }
 
     /// The links of `sooner` are here by now, and name its parent.
@@ -68,7 +96,7 @@ struct Pass {
                                    std::integer_sequence<int, Place...>) noexcept {
         if constexpr (V::quads == 2) {
             EightLocals<V> locals;
-            locals.template set<Layout>({in.locals[nodes[Place]].position...});
+            locals.template set<PackedLayout<T>>({in.locals[nodes[Place]].position...});
             ((sooner ? prefetch(later[Place], sooner[Place]) : void(), one_of<Place>(locals, nodes[Place])),
              ...);
         } else {
@@ -79,34 +107,27 @@ struct Pass {
         }
     }
 
-    SLOTH_DETAIL_INLINE Skipped run(const std::uint32_t* node, std::size_t count, bool scattered) noexcept {
+    SLOTH_DETAIL_INLINE Skipped run(const std::uint32_t* node, std::size_t count, bool prefetches) noexcept {
         constexpr std::ptrdiff_t ahead = 32;
         const std::uint32_t* const end = node + count;
-        for (std::ptrdiff_t i = 0; scattered && i < (std::min)(ahead, end - node); ++i) prefetch(node[i]);
+        for (std::ptrdiff_t i = 0; prefetches && i < ahead && i < end - node; ++i) prefetch(node[i]);
         for (; end - node >= 8; node += 8) {
-            const std::uint32_t* const later = node + (std::min)(ahead, end - node - 8);
-            const std::uint32_t* const sooner = node + (std::min)(ahead / 2, end - node - 8);
-            eight(node, later, scattered ? sooner : nullptr, std::make_integer_sequence<int, 8>());
+            const std::ptrdiff_t left = end - node - 8;
+            const std::uint32_t* const later = node + (left < ahead ? left : ahead);
+            const std::uint32_t* const sooner = node + (left < ahead / 2 ? left : ahead / 2);
+            eight(node, later, prefetches ? sooner : nullptr, std::make_integer_sequence<int, 8>());
         }
         for (; node != end; ++node) one(*node);
+        if constexpr (streams) V::finish_streaming();
         return skipped;
     }
 };
 
-template <class V, bool Mirrored, class T>
-SLOTH_DETAIL_NOINLINE Skipped run_pass(const KernelArrays<T>& arrays, const std::uint32_t* nodes,
-                                       std::size_t count, bool scattered) noexcept {
-    return Pass<V, Mirrored>{arrays}.run(nodes, count, scattered);
-}
-
-template <class V, class T>
-Skipped compute_nodes(const KernelArrays<T>& arrays, const std::uint32_t* nodes, std::size_t count,
-                      bool scattered) noexcept {
-    return arrays.mirror ? run_pass<V, true>(arrays, nodes, count, scattered)
-                         : run_pass<V, false>(arrays, nodes, count, scattered);
-}
-
-template <class V, class T = typename V::value_type>
-NodeKernel<T> node_kernel(Backend<V>) noexcept {
-    return &compute_nodes<V, T>;
+/// Runs down a list, and computes each node that is dirty, is not general and has a parent that does not stop
+/// marking.
+template <Output output, class V, class T>
+SLOTH_DETAIL_NOINLINE Skipped compute_list(Backend<V>, const KernelArrays<T>& arrays,
+                                           std::span<const std::uint32_t> nodes, bool prefetches,
+                                           Mat4<T>* buffer) noexcept {
+    return Pass<V, output>{arrays, buffer}.run(nodes.data(), nodes.size(), prefetches);
 }

@@ -1,20 +1,22 @@
 #pragma once
 
-// Computing dirty nodes on the user's job system.
+// Computing dirty nodes on the user's job system. No lock is held while that runs, since a thread that waits
+// for its jobs may be given another that reads this hierarchy. The jobs share the lock, one group at a time.
 
 #include "update.hpp"
 
 namespace sloth::detail {
 
 /// The jobs of a round. Each writes only to its own 4096 indices, and of the others it reads only those that
-/// were clean when the round began.
+/// are known to be clean.
 template <Scalar T, AxisConvention Axes>
 struct GroupJob {
-    Arrays<T, Axes>* arrays;
-    Mat4<T>* mirror;
+    HierarchyStorage<T, Axes>* storage;
+    Mat4<T>* buffer;  ///< Or null.
 
     void operator()(std::size_t group) const noexcept {
-        Arrays<T, Axes>& in = *arrays;
+        HierarchyStorage<T, Axes>& in = *storage;
+        in.lock.lock_shared();
         std::uint32_t* const list = in.scratch.data() + 4096 * group;
         std::size_t count = 0;
         in.unresolved.for_each_in_group(group, [&](std::uint32_t node) {
@@ -22,30 +24,46 @@ struct GroupJob {
             list[count] = node;
             count += (parent / 4096 == group) | !in.unresolved.contains(parent);
         });
-        if (count != 0) compute_rising(in, {list, count}, mirror);
+        if (count != 0 && buffer) compute_rising<Output::stored>(in, {list, count}, buffer);
+        if (count != 0 && !buffer) compute_rising<Output::none>(in, {list, count}, buffer);
+        in.lock.unlock_shared();
     }
     void operator()(std::size_t begin, std::size_t end) const noexcept {
         for (; begin < end; ++begin) (*this)(begin);
     }
 };
 
+/// Whether another round pays, after one that began with `before` dirty nodes. If so, the caller has the
+/// jobs, and `before` is the present count.
+template <Scalar T, AxisConvention Axes>
+bool begin_round(HierarchyStorage<T, Axes>& in, std::size_t groups, std::size_t& before) noexcept {
+    const LockGuard guard(in.lock);
+    hand_over_changes(in);
+    // A tree whose slots are in no order takes a round for each level.
+    if (in.has_jobs || in.dirty_count < 8192 || in.dirty_count >= before - before / 16) return false;
+    before = in.dirty_count;
+    // In depth-first order, this leaves no group waiting for another.
+    in.clean_children.is_worthwhile = false;
+    find_dirty(in, ignore_word);
+    for (std::size_t group = 0; group < groups; ++group)
+        compute_path(in, in.unresolved.first_in_group(group));
+    find_dirty(in, ignore_word);
+    return in.has_jobs = true;
+}
+
 /// Computes as many nodes as it pays to. `computed(word, bits)` hears of those that the jobs have done, and
-/// so have written to `mirror`.
+/// so have written to `buffer`.
 template <Scalar T, AxisConvention Axes, class ParallelFor, class Computed>
-void compute_in_rounds(Arrays<T, Axes>& in, ParallelFor& parallel_for, Mat4<T>* mirror, Computed&& computed) {
-    const std::size_t groups = in.slot_count / 4096 + 1;
-    publish(in);
-    // A tree whose slots are in no order takes a round for each level. Rounds end when they stop paying.
-    for (std::size_t before = ~std::size_t{0};
-         in.dirty_count >= 8192 && in.dirty_count < before - before / 16;) {
-        before = in.dirty_count;
-        // In depth-first order, this leaves no group waiting for another.
-        find_dirty(in, ignore_word);
-        for (std::size_t group = 0; group < groups; ++group)
-            compute_path(in, in.unresolved.first_in_group(group));
-        find_dirty(in, ignore_word);
-        const OnExit recount([&] { in.dirty_count = find_dirty(in, computed); });
-        parallel_for(groups, GroupJob<T, Axes>{&in, mirror});
+void compute_in_rounds(HierarchyStorage<T, Axes>& in, ParallelFor& parallel_for, Mat4<T>* buffer,
+                       Computed&& computed) {
+    const std::size_t groups = in.last_index() / 4096 + 1;
+    for (std::size_t before = ~std::size_t{0}; begin_round(in, groups, before);) {
+        const OnExit end_round([&] {
+            const LockGuard guard(in.lock);
+            find_dirty(in, computed);
+            in.has_jobs = false;
+        });
+        parallel_for(groups, GroupJob<T, Axes>{&in, buffer});
     }
 }
 

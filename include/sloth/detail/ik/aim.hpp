@@ -14,7 +14,7 @@ Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
     if (!is_finite(goal.target) || !is_finite(goal.axis) || !std::isfinite(goal.max_angle))
         return Status::not_finite;
     if (const Status status = check_weight(goal.weight); status != Status::ok) return status;
-    if (is_zero(goal.axis)) return refusal::zero_axis;
+    if (is_zero(goal.axis)) return Status::zero_axis;
     const Pivot pivot(joint);
     if (pivot.status != Status::ok) return pivot.status;
     Vector sight = direction(Vector(goal.target) - pivot.origin);
@@ -39,7 +39,7 @@ Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
         }
     }
     const Rotation turn = shortest_arc(axis, direction(pivot.inverse * sight), up);
-    return set_local_rotation(joint, in_precision<ScalarOf<V>>(turn * rotation));
+    return set_local_rotation(joint, with_precision<ScalarOf<V>>(turn * rotation));
 }
 
 }  // namespace sloth::detail::ik

@@ -25,15 +25,15 @@ Bone bone_from_frames(V top, V bottom, bool ends_in_tip) noexcept {
     Status rigid = Status::ok;
     for (V node = bottom; !(node == top); node = node.parent()) {
         const FrameAbove<V> place = above(node);
-        if (place.mode == Inherit::none) return {refusal::not_chain};
+        if (place.mode == Inherit::none) return {Status::not_chain};
         if (place.mode == Inherit::position) {
-            if (!ends_in_tip || (place.parent == top && !place.bridge)) return {refusal::not_chain};
+            if (!ends_in_tip || (place.parent == top && !place.attachment)) return {Status::not_chain};
             end = Vector(place.frame().origin());
             rigid = Status::ok;
         } else if (place.mode == Inherit::rigid) {
             // A world rotation turns as the joint does only if the joint's turn is rigid in the world too.
-            const Status whole = FrameAbove<V>{place.parent, place.bridge, Inherit::all}.inverse().status;
-            if (rigid == Status::ok) rigid = is_even(pivot.shape) ? whole : refusal::not_chain;
+            const Status whole = FrameAbove<V>{place.parent, place.attachment, Inherit::all}.inverse().status;
+            if (rigid == Status::ok) rigid = is_even(pivot.shape) ? whole : Status::not_chain;
         }
     }
     const Matrix back = glm::mat3_cast(glm::conjugate(rotation_in(top.local())));
@@ -52,12 +52,12 @@ Bone bone_between(V top, V bottom, bool ends_in_tip) noexcept {
     bool whole = true;
     for (V node = bottom;;) {
         whole = whole && node.inherit() == Inherit::all;
-        if (const auto* const bridge = node.bridge()) {
-            const FrameOf<V> frame = bridge->frame();
+        if (const auto* const attachment = node.attachment()) {
+            const FrameOf<V> frame = attachment->template frame<ScalarOf<V>>();
             carry(Matrix(frame.linear()), frame.origin());
         }
         node = node.parent();
-        if (!node) return {refusal::not_chain};
+        if (!node) return {Status::not_chain};
         const LocalOf<V> local = node.local();
         if (node == top) {
             carry(stretch_in(local), Vec3Of<V>(ScalarOf<V>(0)));
@@ -85,7 +85,7 @@ Status solve_chain(V upper, V middle, V tip, const TwoBoneGoal<ScalarOf<V>>& goa
     const Pivot pivot(upper);
     for (const Status status : {first.status, second.status, pivot.status})
         if (status != Status::ok) return status;
-    if (!turns_with(pivot, middle, tip)) return refusal::not_chain;
+    if (!turns_with(pivot, middle, tip)) return Status::not_chain;
 
     const Rotation upper_was = rotation_in(upper.local()), middle_was = rotation_in(middle.local());
     const Matrix middle_axes = first.axes * glm::mat3_cast(middle_was);
@@ -102,7 +102,7 @@ Status solve_chain(V upper, V middle, V tip, const TwoBoneGoal<ScalarOf<V>>& goa
         turns = {glm::slerp(upper_was, turns.upper, double{goal.weight}),
                  glm::slerp(no_turn<double>(), turns.bend, double{goal.weight})};
 
-    Quat<T> upper_is = in_precision<T>(turns.upper), middle_is = in_precision<T>(middle_was * turns.bend);
+    Quat<T> upper_is = with_precision<T>(turns.upper), middle_is = with_precision<T>(middle_was * turns.bend);
     if (normalise(upper_is) != Status::ok || normalise(middle_is) != Status::ok) return Status::not_finite;
     upper.set_rotation(upper_is);
     middle.set_rotation(middle_is);

@@ -25,8 +25,8 @@ Status solve_two_bone(const NodeRef<T, Axes>& upper, const NodeRef<T, Axes>& mid
                       const ConstNodeRef<T, Axes>& tip, const TwoBoneGoal<T>& goal) noexcept {
     const auto a = detail::Access::view(upper), b = detail::Access::view(middle),
                c = detail::Access::view(tip);
-    if (!a || !b || !c) return refusal::stale_id;
-    if (a.in != b.in || a.in != c.in) return refusal::not_chain;
+    if (!a || !b || !c) return Status::stale_id;
+    if (a.in != b.in || a.in != c.in) return Status::not_chain;
     return detail::ik::solve_chain(a, b, c, goal);
 }
 
@@ -44,7 +44,7 @@ Status aim(Transform<T, Axes>& node, const AimGoal<T>& goal) noexcept {
 template <Scalar T, AxisConvention Axes>
 Status aim(const NodeRef<T, Axes>& node, const AimGoal<T>& goal) noexcept {
     const auto view = detail::Access::view(node);
-    return view ? detail::ik::aim_joint(view, goal) : refusal::stale_id;
+    return view ? detail::ik::aim_joint(view, goal) : Status::stale_id;
 }
 
 }  // namespace sloth

@@ -16,11 +16,6 @@ using Rotation = Quat<double>;
 /// A relative size that is taken for rounding. It suits float, since rigs in double come from such files too.
 inline constexpr double noise = 4e-6;
 
-template <Scalar To, Scalar From>
-Quat<To> in_precision(const Quat<From>& q) noexcept {
-    return {static_cast<To>(q.w), Vec3<To>(Vec3<From>(q.x, q.y, q.z))};
-}
-
 inline double squared(const Vector& v) noexcept { return glm::dot(v, v); }
 
 /// `unit`, without its guard against overflow where none is needed.

@@ -10,13 +10,13 @@ namespace sloth::detail::ik {
 template <Scalar T>
 Status check_weight(T weight) noexcept {
     if (!std::isfinite(weight)) return Status::not_finite;
-    return weight < 0 ? refusal::bad_weight : Status::ok;
+    return weight < 0 ? Status::bad_weight : Status::ok;
 }
 
 /// Made unit again in double: a float's error in length would pass for uneven scale.
 template <Scalar T, AxisConvention Axes>
 Rotation rotation_in(const Local<T, Axes>& local) noexcept {
-    const Rotation q = in_precision<double>(local.rotation());
+    const Rotation q = with_precision<double>(local.rotation());
     return q * (1.5 - glm::dot(q, q) / 2);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The frame above a node. Nothing else knows what inheritance and bridges mean.
+// The frame above a node. Nothing else knows what inheritance and attachments mean.
 
-#include "view.hpp"
+#include "node_view.hpp"
 
 namespace sloth::detail {
 
@@ -12,13 +12,13 @@ struct FrameAbove {
     using T = ScalarOf<V>;
 
     V parent;
-    const Bridge<T>* bridge;
+    const Attachment* attachment;
     Inherit mode;
 
     /// The parent's `rotation_product`, if the caller has it. Siblings then share one climb.
     const Quat<T>* known_product = nullptr;
 
-    static FrameAbove of(V node) noexcept { return {node.parent(), node.bridge(), node.inherit()}; }
+    static FrameAbove of(V node) noexcept { return {node.parent(), node.attachment(), node.inherit()}; }
 
     /// The frame that the node's local values are relative to.
     Frame<T> frame() const noexcept {
@@ -42,10 +42,10 @@ struct FrameAbove {
         for (FrameAbove at = *this; at.has_axes(); at = of(at.parent)) {
             if (at.mode == Inherit::rigid) {
                 const Frame<T> whole = at.whole_frame();
-                if (!FrameAbove{at.parent, at.bridge, Inherit::all}.is_singular(whole))
+                if (!FrameAbove{at.parent, at.attachment, Inherit::all}.is_singular(whole))
                     return glm::normalize(rotation_of(whole) * product);
             }
-            if (at.bridge) product = at.bridge->rotation() * product;
+            if (at.attachment) product = at.attachment->template rotation<T>() * product;
             if (at.known_product) return glm::normalize(*at.known_product * product);
             product = glm::normalize(at.parent.local().rotation() * product);
         }
@@ -59,7 +59,7 @@ struct FrameAbove {
         for (FrameAbove at = *this; !is_tame(world.linear()); at = of(at.parent)) {
             if (has_singular_axes(world)) return true;
             if (!at.parent || at.mode != Inherit::all) break;
-            if (at.bridge && has_singular_axes(at.whole_frame())) return true;
+            if (at.attachment && has_singular_axes(at.whole_frame())) return true;
             world = at.parent.frame();
         }
         return false;
@@ -76,7 +76,7 @@ private:
     }
 
     Frame<T> whole_frame() const noexcept {
-        return bridge ? parent.frame() * bridge->frame() : parent.frame();
+        return attachment ? parent.frame() * attachment->template frame<T>() : parent.frame();
     }
 };
 

@@ -80,6 +80,31 @@ Vec3Of<V> inverse_transform_direction(V node, const Vec3Of<V>& direction) noexce
     return glm::conjugate(world_rotation(node)) * direction;
 }
 
+template <NodeView V>
+bool is_invertible(V node) noexcept {
+    return inverse_of(node).status == Status::ok;
+}
+
+template <NodeView V>
+Mat4Of<V> inverse_world_matrix(V node) noexcept {
+    return inverse_of(node).matrix(Mat4Of<V>(ScalarOf<V>(1)));
+}
+
+template <NodeView V>
+Vec3Of<V> inverse_transform_point(V node, const Vec3Of<V>& point) noexcept {
+    return inverse_of(node).point(point);
+}
+
+template <NodeView V>
+Vec3Of<V> inverse_transform_vector(V node, const Vec3Of<V>& vector) noexcept {
+    return inverse_of(node).linear * vector;
+}
+
+template <NodeView V>
+Mat4Of<V> matrix_relative_to(V node, V other) noexcept {
+    return inverse_of(other).matrix(node.frame().matrix);
+}
+
 template <Scalar T>
 glm::mat4 camera_relative(const Mat4<T>& world, const Vec3<T>& origin) noexcept {
     return glm::mat4(make_affine(Mat3<T>(world), Vec3<T>(world[3]) - origin));

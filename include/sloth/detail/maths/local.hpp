@@ -50,7 +50,7 @@ public:
     bool has_rare_parts() const noexcept { return get(unit_bits | shear_bit, 0) != 0; }
 
     /// Whether the world matrix is more than parent * T * R * S.
-    bool is_unusual() const noexcept { return get(inherit_bits | shear_bit, 0) != 0; }
+    bool is_general() const noexcept { return get(inherit_bits | shear_bit, 0) != 0; }
 
     void set_euler(EulerUnit unit, EulerOrder order) noexcept {
         set(unit_bits | order_bits, static_cast<unsigned>(unit) | static_cast<unsigned>(order) << 2);

@@ -4,7 +4,7 @@
 // Here and in world_edits.hpp only the storage can throw, when it makes room for a rare part.
 
 #include "../../euler.hpp"
-#include "view.hpp"
+#include "node_view.hpp"
 
 namespace sloth::detail {
 
@@ -24,6 +24,30 @@ Vec3<T> local_euler(const Local<T, Axes>& local, EulerOrder order, EulerUnit uni
     const Vec3<T> angles = typed ? load(local.rare.euler) : to_euler(local.rotation(), order);
     if (unit == (typed ? local.flags.euler_unit() : EulerUnit::radians)) return angles;
     return unit == EulerUnit::degrees ? glm::degrees(angles) : glm::radians(angles);
+}
+
+template <NodeView V>
+SLOTH_DETAIL_INLINE Status set_local_position(V node, const Vec3Of<V>& position) noexcept {
+    if (!is_finite(position)) [[unlikely]]
+        return Status::not_finite;
+    node.set_position(position);
+    return Status::ok;
+}
+
+template <NodeView V>
+SLOTH_DETAIL_INLINE Status set_local_scale(V node, const Vec3Of<V>& scale) noexcept {
+    if (!is_finite(scale)) [[unlikely]]
+        return Status::not_finite;
+    node.set_scale(scale);
+    return Status::ok;
+}
+
+template <NodeView V>
+SLOTH_DETAIL_INLINE Status set_local_trs(V node, const Trs<ScalarOf<V>>& trs) noexcept {
+    if (!is_finite(trs.position) || !is_finite(trs.scale)) [[unlikely]]
+        return Status::not_finite;
+    return with_unit(trs.rotation,
+                     [&](const QuatOf<V>& unit) { node.set_trs(trs.position, unit, trs.scale); });
 }
 
 template <NodeView V>
@@ -47,7 +71,7 @@ template <NodeView V>
 Status set_local_shear(V node, const Vec3Of<V>& cosines) {
     using Shape = Shear<ScalarOf<V>, AxesOf<V>>;
     if (!is_finite(cosines)) return Status::not_finite;
-    if (!Shape::is_possible(cosines)) return refusal::impossible_shear;
+    if (!Shape::is_possible(cosines)) return Status::impossible_shear;
     LocalOf<V> local = node.local();
     // Cosines hold fewer digits than what is stored, which an inspector that writes them back must not lose.
     if (same(cosines, local.rare.shear.cosines())) return Status::ok;
@@ -97,7 +121,7 @@ Status set_local_values(V node, LocalValues<ScalarOf<V>> values) {
     auto& [trs, shear, inherit, euler, order, unit] = values;
     if (!is_within(inherit, Inherit::none) || !is_within(order, EulerOrder::zyx) ||
         !is_within(unit, EulerUnit::degrees))
-        return refusal::bad_enumerator;
+        return Status::bad_enumerator;
     if (!is_finite(trs.position) || !is_finite(trs.scale) || !is_finite(shear) || !is_finite(euler))
         return Status::not_finite;
     // Wider than what a node stores, since the machine that reads a file may round differently.
@@ -107,7 +131,7 @@ Status set_local_values(V node, LocalValues<ScalarOf<V>> values) {
     if (unit != EulerUnit::none) {
         // Half a degree lets through a file that was written with few digits.
         const T agreement = std::abs(glm::dot(from_euler_in(unit, euler, order), trs.rotation));
-        if (agreement < T(0.99999)) return refusal::euler_mismatch;
+        if (agreement < T(0.99999)) return Status::euler_mismatch;
         store(local.rare.euler, euler);
         local.flags.set_euler(unit, order);
     }

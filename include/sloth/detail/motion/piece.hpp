@@ -128,7 +128,7 @@ struct FrameView {
     static FrameView parent() noexcept { return {}; }
     static Local<T, Axes> local() noexcept { return {}; }
     static Inherit inherit() noexcept { return Inherit::all; }
-    static const Bridge<T>* bridge() noexcept { return nullptr; }
+    static const Attachment* attachment() noexcept { return nullptr; }
 };
 
 /// The world frame of a piece that hangs from `parent`.

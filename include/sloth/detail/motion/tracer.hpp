@@ -53,7 +53,7 @@ public:
 
     /// For a node that is unusual or has an untracked parent. The pieces are valid until the next call.
     SLOTH_DETAIL_INLINE Route<T> route_of(Following<Node> in, View node) {
-        if (in.is_unusual(node)) return trace(in, node);
+        if (in.is_general(node)) return trace(in, node);
         if (node.parent() != folder_node_) open_folder(in, node.parent());
         if (!folder_is_plain_) return trace(in, node);
         return {folder_anchor_, folder_.join(QuadTrs<T>::load(in.trs(node)))};
@@ -156,7 +156,7 @@ private:
                        local.flags.is_sheared()};
         if (piece.is_skewed) piece.skew = local.rare.shear.matrix();
         if (piece.mode == Inherit::rigid) piece.base = above(node).rotation();
-        if (node.bridge() && piece.mode != Inherit::none) add_joints(*node.bridge());
+        if (node.attachment() && piece.mode != Inherit::none) add_joints(*node.attachment());
 
         if (!row_.empty() && can_fold(row_.back(), piece))
             fold(row_.back(), piece);
@@ -164,12 +164,13 @@ private:
             append(row_, piece);
     }
 
-    void add_joints(const Bridge<T>& bridge) {
+    void add_joints(const Attachment& attachment) {
         const auto first = static_cast<std::ptrdiff_t>(row_.size());
-        for (std::size_t at = bridge.last_stage(); at != Stage<T>::none;) {
-            const Stage<T> stage = bridge.stage(at);
-            append(row_, {.trs = stage.local, .joint = stage.id});
-            at = stage.before;
+        for (std::size_t at = attachment.joint(); attachment.pose() && at != JointLocal::no_parent;) {
+            const auto [trs, id, parent] = attachment.pose()->joint_local(at);
+            append(row_, {.trs = {Vec3<T>(trs.position), with_precision<T>(trs.rotation), Vec3<T>(trs.scale)},
+                          .joint = id});
+            at = parent;
         }
         std::reverse(row_.begin() + first, row_.end());
     }

@@ -5,11 +5,10 @@
 #include <cstdint>
 #include <memory>
 
-#include "../maths/signs.hpp"
+#include "../maths/attachment.hpp"
 #include "../simd/line_allocator.hpp"
 #include "dirty_ranks.hpp"
 #include "kernels.hpp"
-#include "riders.hpp"
 
 namespace sloth::detail {
 
@@ -26,7 +25,7 @@ struct JointArrays {
     Mat4<T>* models = nullptr;  ///< With an identity in front, as the parent of the roots.
     JointStep* path = nullptr;  ///< Room for the longest way from a root to a joint.
     Signs* signs = nullptr;
-    RiderList* riders = nullptr;
+    AttachmentList* attachments = nullptr;
     std::unique_ptr<std::byte, Free> block;
 
     JointArrays() = default;
@@ -36,9 +35,11 @@ struct JointArrays {
         std::uninitialized_fill_n(models++, std::size_t{size} + 1, Mat4<T>(T(1)));
     }
 
-    std::size_t rider_lists() const noexcept { return (size + RiderList::joints - 1) / RiderList::joints; }
+    std::size_t attachment_lists() const noexcept {
+        return (size + AttachmentList::joints - 1) / AttachmentList::joints;
+    }
 
-    /// From arrays of the same size, and without their riders.
+    /// From arrays of the same size, and without their attachments.
     void copy(const JointArrays& from) noexcept {
         std::copy_n(from.dirty.words, DirtyRanks::words_for(size), dirty.words);
         std::copy_n(from.dirty.list, from.dirty.list_size, dirty.list);
@@ -66,7 +67,7 @@ private:
         add(models, std::size_t{size} + 1, 64);
         add(path, depth);
         add(signs, size);
-        add(riders, rider_lists());
+        add(attachments, attachment_lists());
         return used;
     }
 };

@@ -10,13 +10,13 @@ namespace sloth {
 
 template <Scalar T>
 Pose<T>::Pose(const Pose& other)
-    : joints_(other.joints_),
+    : joints_(this, other.joints_),
       captures_(other.captures_ ? std::make_unique<detail::Captures<T>>(*other.captures_) : nullptr) {}
 
 template <Scalar T>
 Pose<T>& Pose<T>::operator=(Pose&& other) noexcept {
     if (this == &other) return *this;
-    joints_.take(other.joints_, this);
+    joints_.take(other.joints_);
     captures_ = std::move(other.captures_);
     return *this;
 }

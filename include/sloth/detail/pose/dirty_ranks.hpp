@@ -16,7 +16,7 @@ namespace sloth::detail {
 struct DirtyRanks {
     struct Word {
         std::uint64_t dirty = 0;
-        std::uint64_t ridden = 0;  ///< The joints that have had a rider.
+        std::uint64_t attached = 0;  ///< The joints that have had an attachment.
         bool listed = false;
     };
 
@@ -29,7 +29,7 @@ struct DirtyRanks {
 
     bool contains(std::uint32_t rank) const noexcept { return (words[rank / 64].dirty & bit(rank)) != 0; }
 
-    /// Marks whole subtrees, and calls `tell(rank)` for each ridden joint that was clean.
+    /// Marks whole subtrees, and calls `tell(rank)` for each joint that was clean and has had an attachment.
     template <class Tell>
     void insert(JointOrder::Run run, const JointOrder& order, Tell&& tell) noexcept {
         for (std::uint32_t rank = run.begin; rank < run.end;) {
@@ -41,7 +41,7 @@ struct DirtyRanks {
             word.dirty |= fresh;
             if (!word.listed) list[list_size++] = index;
             word.listed = true;
-            for (std::uint64_t bits = fresh & word.ridden; bits != 0; bits &= bits - 1)
+            for (std::uint64_t bits = fresh & word.attached; bits != 0; bits &= bits - 1)
                 tell(index * 64 + static_cast<std::uint32_t>(std::countr_zero(bits)));
             // Below a joint that was dirty already there is nothing left to mark.
             rank = (fresh & bit(last)) != 0 ? last + 1 : order.subtrees[order.joints[last]].end;

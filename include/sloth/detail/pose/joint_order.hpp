@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "../tree/links.hpp"
+#include "../maths/tree_links.hpp"
 #include "kernels.hpp"
 
 namespace sloth::detail {

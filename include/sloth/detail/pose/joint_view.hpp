@@ -23,7 +23,7 @@ struct JointView {
 
     Local<T, Axes> local() const noexcept { return {PackedTrs<T>::of(joints->locals()[joint])}; }
     static Inherit inherit() noexcept { return Inherit::all; }
-    static const Bridge<T>* bridge() noexcept { return nullptr; }
+    static const Attachment* attachment() noexcept { return nullptr; }
     Frame<T> frame() const noexcept { return joints->frame(joint); }
 
     void set_position(const Vec3<T>& position) const noexcept { joints->set_position(joint, position); }
@@ -33,17 +33,17 @@ struct JointView {
     friend bool operator==(const JointView&, const JointView&) = default;
 };
 
+template <Scalar T>
+Quat<double> Joints<T>::joint_rotation(std::size_t joint) const noexcept {
+    return with_precision<double>(rotation_product(JointView<T>{const_cast<Joints*>(this), joint}));
+}
+
 /// What the rest of the library needs of a pose.
 struct PoseAccess {
     /// The view of a const pose must only be read.
     template <AxisConvention Axes = RightHandedYUp, Scalar T>
     static JointView<T, Axes> view(const Pose<T>& pose, std::size_t joint) noexcept {
         return {const_cast<Joints<T>*>(&pose.joints_), joint};
-    }
-
-    template <Scalar T>
-    static void add_rider(Pose<T>& pose, Rider& rider, std::size_t joint) noexcept {
-        pose.joints_.add_rider(rider, &pose, joint);
     }
 };
 

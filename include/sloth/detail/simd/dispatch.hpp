@@ -17,12 +17,16 @@ void for_each_backend(Visit&& visit) {
 #endif
 }
 
-/// What `kernels_of(backend)` gives for the fastest one.
-template <Scalar T, class KernelsOf>
-auto with_fastest_backend(KernelsOf&& kernels_of) noexcept {
-    decltype(kernels_of(baseline::Backend<Quad<T>>{})) fastest{};
-    for_each_backend<T>([&](const char*, auto backend) { fastest = kernels_of(backend); });
-    return fastest;
+/// Gives `run(backend)` for the fastest one. The choice is made at each call and never stored: a pointer to a
+/// kernel would dangle once the plugin that chose it is unloaded.
+template <Scalar T, class Run>
+SLOTH_DETAIL_INLINE auto with_fastest_backend(Run&& run) noexcept {
+#ifdef SLOTH_DETAIL_DISPATCH
+    if constexpr (std::same_as<T, float>) {
+        if (has_avx2_and_fma()) return run(avx2::Backend<avx2::Vector>{});
+    }
+#endif
+    return run(baseline::Backend<Quad<T>>{});
 }
 
 }  // namespace sloth::detail

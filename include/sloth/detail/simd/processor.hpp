@@ -53,8 +53,11 @@ inline bool has_avx2_and_fma() noexcept {
 #else
 
 inline bool has_avx2_and_fma() noexcept {
-    __builtin_cpu_init();  // A skeleton may be made during static initialisation.
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    static const bool has = [] {
+        __builtin_cpu_init();  // A skeleton may be made during static initialisation.
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    }();
+    return has;
 }
 
 #endif

@@ -1,10 +1,12 @@
 #pragma once
 
 // Changing the shape of a tree, for any storage. transform.hpp has the contracts. A view needs
-// `relink(parent)`, which makes the node the last child and marks it, and `reorder(sibling)`.
+// `relink(parent)`, which makes the node the last child, takes it off its joint and marks it, and
+// `reorder(sibling)`. For joints it needs `make_room_for_joint()`, `set_joint(pose, joint)` and
+// `invalidate()`.
 
-#include "../maths/keep_world.hpp"
-#include "walks.hpp"
+#include "keep_world.hpp"
+#include "tree_walks.hpp"
 
 namespace sloth::detail {
 
@@ -25,6 +27,45 @@ SLOTH_DETAIL_INLINE Status set_parent(V node, V parent, Keep keep) {
     return Status::ok;
 }
 
+/// Puts the node under `character` and on a joint, or on none if `pose` is null.
+template <TreeView V>
+Status attach(V node, V character, JointSource* pose, std::size_t joint, Keep keep) {
+    if (pose && !character) return Status::no_parent;
+    if (pose && joint >= pose->joint_count()) return Status::bad_index;
+    const bool moves = character != node.parent();
+    if (moves && would_cycle(node, character)) return Status::cycle;
+    const Attachment* const present = node.attachment();
+    if (!pose && !present) return Status::ok;
+    if (!moves && pose && present && present->pose() == pose && present->joint() == joint) return Status::ok;
+
+    node.make_room_for_joint();
+    if (keep == Keep::world && pose) {
+        const Attachment wanted(pose, joint);
+        const Status status = keep_world(node, above(node), {character, &wanted, node.inherit()});
+        if (status != Status::ok) return status;
+    } else if (keep == Keep::world) {
+        absorb_joint(node);
+    }
+    if (moves) node.relink(character);
+    node.set_joint(pose, joint);
+    return Status::ok;
+}
+
+/// Takes the node off its joint, and leaves it in place. A node on a joint has all the room that this needs.
+template <TreeView V>
+void detach(V node) noexcept {
+    if (!node.attachment()) return;
+    absorb_joint(node);
+    node.set_joint(nullptr, 0);
+}
+
+/// What a node does when its pose calls.
+template <TreeView V>
+void handle(V node, Attachment::Event event) noexcept {
+    if (event == Attachment::Event::joint_moved) return node.invalidate();
+    detach(node);
+}
+
 /// Makes the children roots. Each keeps its place, or its locals if that place is not finite.
 template <TreeView V>
 void orphan_children(V node) {
@@ -34,7 +75,7 @@ void orphan_children(V node) {
     while (const V child = node.first_child()) {
         if (!known && is_singular(child)) known = &(product = rotation_product(node));
         const Inherit mode = child.inherit();
-        static_cast<void>(keep_world(child, {node, child.bridge(), mode, known}, {V{}, nullptr, mode}));
+        static_cast<void>(keep_world(child, {node, child.attachment(), mode, known}, {V{}, nullptr, mode}));
         child.relink(V{});
     }
 }

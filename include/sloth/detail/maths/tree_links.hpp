@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tree_walks.hpp"
+
 namespace sloth::detail {
 
 /// The links of an intrusive ordered tree, as a base of `Node`. Nothing here recurses or allocates.
@@ -45,17 +47,28 @@ struct TreeLinks {
             child->parent_ = static_cast<Node*>(this);
     }
 
-    /// The next node of a depth-first walk below `root` that skips this node's subtree, or null.
-    Node* next_outside(const TreeLinks* root) const noexcept {
-        for (const TreeLinks* node = this; node != root; node = node->parent_)
-            if (node->next_) return node->next_;
-        return nullptr;
+    /// As in tree_walks.hpp, with null for none.
+    Node* next_outside(const Node* root) const noexcept {
+        return detail::next_outside(walker(), {root}).node();
+    }
+    Node* next_within(const Node* root) const noexcept {
+        return detail::next_within(walker(), {root}).node();
     }
 
-    /// The next node of a depth-first walk below `root`, or null.
-    Node* next_within(const TreeLinks* root) const noexcept {
-        return first_child_ ? first_child_ : next_outside(root);
-    }
+private:
+    struct Walker {
+        const Node* at = nullptr;
+
+        explicit operator bool() const noexcept { return at != nullptr; }
+        friend bool operator==(Walker, Walker) = default;
+        Node* node() const noexcept { return const_cast<Node*>(at); }
+        Walker parent() const noexcept { return {at->parent_}; }
+        Walker first_child() const noexcept { return {at->first_child_}; }
+        Walker next() const noexcept { return {at->next_}; }
+        Walker previous() const noexcept { return {at->previous_}; }
+    };
+
+    Walker walker() const noexcept { return {static_cast<const Node*>(this)}; }
 };
 
 }  // namespace sloth::detail

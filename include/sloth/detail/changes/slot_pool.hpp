@@ -1,0 +1,92 @@
+#pragma once
+
+// Which slots are in use, and the serial numbers that tell one slot's successive nodes apart.
+
+#include <cstddef>
+#include <cstdint>
+#include <ctime>
+
+#include "../atomics.hpp"
+#include "slot_set.hpp"
+
+namespace sloth::detail {
+
+/// Differs from call to call, and also between the modules of a program, which may each have their own count
+/// and be loaded again at the same address.
+inline std::uint64_t random_number() noexcept {
+    static std::int32_t calls = 0;
+    const auto mix = [](std::uint64_t bits) {
+        bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15;
+        bits = (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9;
+        return bits ^ bits >> 32;
+    };
+    const std::uint64_t module = mix(reinterpret_cast<std::uintptr_t>(&calls));
+    const std::uint64_t moment = mix(module + static_cast<std::uint64_t>(std::clock()));
+    return mix(moment + static_cast<std::uint32_t>(atomic_add(calls, 1)));
+}
+
+/// Where a source's serial numbers start. It is even and they are odd, so 0 is never one.
+inline std::uint32_t random_serial_base() noexcept {
+    return static_cast<std::uint32_t>(random_number()) << 1;
+}
+
+/// Gives out the lowest free number first, so that nodes which are created together lie near each other and
+/// behind their parents, however long the world lives.
+class SlotPool {
+public:
+    /// The numbers start at `first`.
+    explicit SlotPool(std::uint32_t first) noexcept : first_(first) {}
+
+    /// Makes room for the numbers below `capacity`. Nothing else allocates.
+    void grow(std::size_t capacity) { free_.grow(capacity); }
+
+    /// How many numbers there are, used or free, and how many are used.
+    std::uint32_t count() const noexcept { return count_; }
+    std::uint32_t used() const noexcept { return count_ - free_count_; }
+
+    bool is_used(std::uint32_t number) const noexcept {
+        return number - first_ < count_ && !free_.contains(number);
+    }
+
+    /// There is room for one more.
+    std::uint32_t take() noexcept {
+        if (free_count_ == 0) return first_ + count_++;
+        const std::uint32_t number = free_.take_lowest(first_group_);
+        first_group_ = --free_count_ == 0 ? no_group : number / 4096;
+        return number;
+    }
+
+    void give_back(std::uint32_t number) noexcept {
+        free_.insert(number);
+        ++free_count_;
+        if (number / 4096 < first_group_) first_group_ = number / 4096;
+    }
+
+    /// There is room for the numbers of `other`.
+    void assign(const SlotPool& other) noexcept {
+        free_.clear();
+        free_.insert_all(other.free_);
+        count_ = other.count_;
+        free_count_ = other.free_count_;
+        first_group_ = other.first_group_;
+    }
+
+    void insert_used(SlotSet& set) const noexcept {
+        const std::size_t end = count_ == 0 ? 0 : std::size_t{first_} + count_;
+        for (std::size_t word = 0; 64 * word < end; ++word) {
+            std::uint64_t bits = ~free_.bits_of(word);
+            if (word == 0) bits &= ~std::uint64_t{0} << first_;
+            if (end - 64 * word < 64) bits &= (std::uint64_t{1} << end % 64) - 1;
+            set.insert_word(word, bits);
+        }
+    }
+
+private:
+    static constexpr std::uint32_t no_group = ~std::uint32_t{0};
+
+    SlotSet free_;
+    std::uint32_t first_, count_ = 0, free_count_ = 0;
+    std::uint32_t first_group_ = no_group;  ///< No group of 4096 before it has a free number.
+};
+
+}  // namespace sloth::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+// Setting many world poses at once, parents first whatever their order in the list.
+//
+// All the listed nodes are marked to begin with. A listed node's parent is then clean only if nothing above
+// it is still to be set, so climbing through the dirty ancestors finds all that has to come first.
+
+#include <span>
+
+#include "../maths/world_edits.hpp"
+#include "update.hpp"
+
+namespace sloth::detail {
+
+/// Gives the first refusal, if any.
+template <Scalar T, AxisConvention Axes>
+Status set_world_poses(HierarchyStorage<T, Axes>& in, std::span<const NodeId> ids,
+                       std::span<const Vec3<T>> positions, std::span<const Quat<T>> rotations) {
+    in.bodies.resize(in.capacity);
+    Status status = Status::ok;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        if (const std::uint32_t index = in.index_of(ids[i])) {
+            in.bodies[index] = static_cast<std::uint32_t>(i + 1);
+            in.post(index);
+        } else {
+            status = Status::stale_id;
+        }
+    }
+    mark(in);
+
+    const auto set_if_listed = [&](std::uint32_t index) {
+        const std::uint32_t place = std::exchange(in.bodies[index], 0);
+        if (place == 0) return;
+        const SlotView<T, Axes, Writes::to_dirty> node{&in, index};
+        const Status own = move_and_turn(node, &positions[place - 1], &rotations[place - 1]);
+        if (status == Status::ok) status = own;
+    };
+    for (const NodeId id : ids) {
+        const std::uint32_t index = in.index_of(id);
+        if (index == 0 || in.bodies[index] == 0) continue;
+        // A single read takes its stack from the other end.
+        std::uint32_t* const bottom = in.scratch.data();
+        std::uint32_t* top = bottom;
+        for (std::uint32_t above = in.links[index].parent; in.states[above].has(SlotState::dirty);
+             above = in.links[above].parent)
+            *top++ = above;
+        for (std::uint32_t* at = top; at != bottom;) set_if_listed(*--at);
+        set_if_listed(index);
+    }
+    return status;
+}
+
+}  // namespace sloth::detail
