@@ -46,7 +46,7 @@ TEST_CASE_TEMPLATE("each channel sees a change once, however often the node was 
     CHECK(scene.drain(0).empty());
     CHECK(scene.drain(1) == "0 1 2 3");
     CHECK(scene.world.channel_count() == 2);
-    CHECK(scene.world.drain(2, [](std::uint32_t, const auto&) { FAIL_CHECK("visited"); }) ==
+    CHECK(scene.world.drain(64, [](std::uint32_t, const auto&) { FAIL_CHECK("visited"); }) ==
           Status::bad_index);
 }
 
@@ -139,9 +139,9 @@ TEST_CASE_TEMPLATE("mark_all brings every node to one channel again", Scene, EAC
     scene.destroy(2);
     scene.create(2);
     CHECK(scene.world.mark_all(1) == Status::ok);
-    CHECK(scene.world.mark_all(2) == Status::bad_index);
-    CHECK(scene.drain(0) == "-1 -2 2");
-    CHECK(scene.drain(1) == "-1 -2 0 2 3");
+    CHECK(scene.world.mark_all(64) == Status::bad_index);
+    CHECK(scene.drain(0) == "-1 -2 1");
+    CHECK(scene.drain(1) == "-1 -2 0 1 3");
 }
 
 TEST_CASE_TEMPLATE("resolve computes what has changed, and takes nothing from the channels", Scene,

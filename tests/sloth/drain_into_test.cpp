@@ -2,6 +2,8 @@
 
 #include "support/large_world.hpp"
 
+#include <tuple>
+
 using namespace test;
 using sloth::NodeId;
 
@@ -59,9 +61,12 @@ TEST_CASE("drain_into stores what a drain reports, and nothing else") {
             }
             Buffer expected, from_direct = blank(size), from_jobs = blank(size);
             const std::size_t needed = work_of([&] { expected = by_callback(called, 0, size); }).matrices;
-            const Work done = work_of([&] { direct.drain_into(0, from_direct); });
+            Status answer{}, jobs_answer{};
+            const Work done = work_of([&] { answer = direct.drain_into(0, from_direct); });
             CHECK((done.matrices == needed && done.allocations == 0));
-            CHECK(work_of([&] { by_jobs.drain_into(0, from_jobs, one_by_one); }).allocations == 0);
+            CHECK(work_of([&] { jobs_answer = by_jobs.drain_into(0, from_jobs, one_by_one); }).allocations ==
+                  0);
+            CHECK((answer == Status::ok && jobs_answer == Status::ok));
             CHECK(same_bits(from_direct, expected));
             CHECK(same_bits(from_jobs, expected));
             CHECK(same_bits(expected, blank(size)) == (frame == 3));
@@ -84,29 +89,30 @@ TEST_CASE("drain_into uses up its own channel's changes and releases, and no oth
         world[root].set_local_position({0, 3, 0});
 
         CHECK((jobs ? world.drain_into(0, buffer, one_by_one) : world.drain_into(0, buffer)) == Status::ok);
-        CHECK((heir.slot() == 6000 && buffer[6000][3].y == 3 && buffer[5000][3].y == 0));
-        World copy = world;
-        CHECK(same_bits(by_callback(copy, 0, size), blank(size)));
-        CHECK(releases(world) == 0);
+        CHECK((heir.slot() == 5000 && buffer[5000][3].y == 3 && gap(buffer[6000], dmat4(0)) == 0));
+        World moved = std::move(world);
+        std::size_t events = 0;
+        moved.drain(
+            0, [&](std::uint32_t, const glm::mat4&) { ++events; }, [&](std::uint32_t) { ++events; });
+        CHECK(events == 0);
 
         // The channel has seen what was stored.
-        world.mark_all(0);
-        buffer[5000] = blank(1)[0];
-        CHECK(same_bits(stored(world, 0, size), buffer));
-        CHECK(same_bits(stored(world, 1, size), buffer));
-        world.destroy(heir);
-        CHECK(releases(world) == 1);
+        moved.mark_all(0);
+        CHECK(same_bits(stored(moved, 0, size), buffer));
+        CHECK(same_bits(stored(moved, 1, size), buffer));
+        moved.destroy(heir);
+        CHECK(releases(moved) == 1);
     }
 }
 
 TEST_CASE("a refused drain_into stores nothing and loses nothing") {
     World world;
-    CHECK(world.drain_into(0, {}) == Status::ok);
+    CHECK(world.drain_into(0, std::span<glm::mat4>()) == Status::ok);
     world[world.create(world.create())].set_local_position({4, 0, 0});
     Buffer buffer = blank(2);
     const std::span too_short = std::span(buffer).first(1);
-    CHECK(world.drain_into(1, buffer) == Status::bad_index);
-    CHECK(world.drain_into(1, buffer, one_by_one) == Status::bad_index);
+    CHECK(world.drain_into(64, buffer) == Status::bad_index);
+    CHECK(world.drain_into(64, buffer, one_by_one) == Status::bad_index);
     CHECK(world.drain_into(0, too_short) == Status::size_mismatch);
     CHECK(world.drain_into(0, too_short, one_by_one) == Status::size_mismatch);
     CHECK(same_bits(buffer, blank(2)));
@@ -131,7 +137,7 @@ TEST_CASE("after a job system has thrown, the next drain_into stores the rest") 
     LargeWorld large(Layout::depth_first);
     const World untouched = large.world;
     Buffer buffer = blank(large.size);
-    CHECK_THROWS(large.world.drain_into(0, buffer, [](std::size_t, const auto& job) {
+    CHECK_THROWS(std::ignore = large.world.drain_into(0, buffer, [](std::size_t, const auto& job) {
         job(1);
         throw 1;
     }));
@@ -146,7 +152,7 @@ TEST_CASE("a reused slot that a job has stored is not released afterwards") {
     world.destroy(world.id_at(5000));
     world.create();
     for (std::uint32_t slot = 0; slot < 9000; ++slot) world[world.id_at(slot)].set_local_position({1, 0, 0});
-    CHECK_THROWS(world.drain_into(0, buffer, [](std::size_t count, const auto& job) {
+    CHECK_THROWS(std::ignore = world.drain_into(0, buffer, [](std::size_t count, const auto& job) {
         job(0, count);
         throw 1;
     }));

@@ -43,7 +43,7 @@ TEST_CASE("threads: relatives in a hierarchy are written, computed and read at t
 
         const auto expected = alone.world_matrices();
         std::vector<glm::mat4> stored = buffer;
-        storing.drain_into(0, stored, parallel_for);
+        CHECK(storing.drain_into(0, stored, parallel_for) == sloth::Status::ok);
         CHECK((rounds > 0 && same_bits(stored, expected)));
 
         const auto read = [&](const sloth::Hierarchy<float>& from) {

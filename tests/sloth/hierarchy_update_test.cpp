@@ -2,6 +2,8 @@
 
 #include "support/large_world.hpp"
 
+#include <numeric>
+
 using namespace test;
 
 namespace {
@@ -71,8 +73,14 @@ TEST_CASE("the hierarchy's kernel on each back end agrees with the plain one") {
     const LargeWorld large(Layout::one_root);
     const auto computed_by = [&](auto backend) {
         sloth::Hierarchy<float> world = large.world;
-        sloth::detail::Access::arrays(world).kernel = node_kernel(backend);
-        world.resolve();
+        auto& storage = sloth::detail::Access::storage(world);
+        sloth::detail::mark(storage);
+        std::vector<std::uint32_t> indices(world.slot_count());
+        std::iota(indices.begin(), indices.end(), 1U);
+        const auto skipped = compute_list<sloth::detail::Output::none>(
+            backend, storage.for_kernel(), indices, true, static_cast<glm::mat4*>(nullptr));
+        CHECK(skipped.dirty < indices.size() / 2);
+        sloth::detail::count_computed(storage, indices.size(), skipped);
         return world;
     };
     const auto plain = computed_by(sloth::detail::baseline::Backend<sloth::detail::Plain<float>>{});

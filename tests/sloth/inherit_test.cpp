@@ -106,7 +106,7 @@ TEST_CASE_TEMPLATE("the mode is part of the local state", N, EACH_STORAGE) {
     node.set_inherit(Inherit::position, Keep::world);
     CHECK(node.local_state() != undone.local_state());
     undone.set_local_state(node.local_state());
-    loaded.set_local_values(node.local_values());
+    CHECK(loaded.set_local_values(node.local_values()) == sloth::Status::ok);
     node.clone_subtree([&](const N&) -> N& { return cloned; });
     for (const N* each : {&undone, &loaded, &cloned}) CHECK(each->inherit() == Inherit::position);
 }

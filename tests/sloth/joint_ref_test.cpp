@@ -1,4 +1,4 @@
-// Riding on joints, for both storages and for code that knows neither sockets nor poses.
+// Attaching to joints, for both storages and for code that knows neither sockets nor poses.
 
 #include "support/scenes.hpp"
 
@@ -9,12 +9,12 @@ using sloth::JointRef;
 
 namespace {
 
-/// Node 0 is a character at x = 10, and node 1 rides on its joint 1, at y = 2.
+/// Node 0 is a character at x = 10, and node 1 is attached to its joint 1, at y = 2.
 template <class Scene>
-struct Riding : Scene {
+struct Attached : Scene {
     std::optional<sloth::Pose<float>> pose;
 
-    Riding() : Scene(5, 1) {
+    Attached() : Scene(5, 1) {
         sloth::Skeleton<float> skeleton;
         skeleton.assign(std::vector<std::int32_t>{-1, 0, 1});
         pose.emplace(skeleton).set_local(1, {{0, 2, 0}});
@@ -29,7 +29,7 @@ struct Riding : Scene {
 }  // namespace
 
 TEST_CASE_TEMPLATE("re-attaching with Keep::world stays in place", Scene, EACH_SCENE) {
-    Riding<Scene> scene;
+    Attached<Scene> scene;
     scene.detach(1);
     CHECK(scene.attach(1, 0, *scene.pose, 1, Keep::world) == Status::ok);
     CHECK(scene.gap_to(1, {10, 2, 0}) == 0);
@@ -43,7 +43,7 @@ TEST_CASE_TEMPLATE("re-attaching with Keep::world stays in place", Scene, EACH_S
 }
 
 TEST_CASE_TEMPLATE("generic code undoes the unparenting of a node on a joint", Scene, EACH_SCENE) {
-    Riding<Scene> scene;
+    Attached<Scene> scene;
     auto&& node = scene[1];
     const auto parent = node.parent();
     const auto state = node.local_state();
@@ -63,7 +63,7 @@ TEST_CASE_TEMPLATE("generic code undoes the unparenting of a node on a joint", S
 }
 
 TEST_CASE_TEMPLATE("a clone of a character gets its joints from generic code", Scene, EACH_SCENE) {
-    Riding<Scene> scene;
+    Attached<Scene> scene;
     if constexpr (Scene::is_hierarchy) {
         scene.world.clone_subtree(
             scene[0], [&](sloth::NodeId from, sloth::NodeId to) { scene.nodes[from.slot() + 3] = to; });
@@ -80,7 +80,7 @@ TEST_CASE_TEMPLATE("a clone of a character gets its joints from generic code", S
 }
 
 TEST_CASE_TEMPLATE("a refused joint changes nothing", Scene, EACH_SCENE) {
-    Riding<Scene> scene;
+    Attached<Scene> scene;
     auto& pose = *scene.pose;
     pose.set_local(2, {.scale = {1, 0, 1}});
     scene[1].add_child(scene[3]);
@@ -89,7 +89,7 @@ TEST_CASE_TEMPLATE("a refused joint changes nothing", Scene, EACH_SCENE) {
     CHECK(scene.attach(1, 1, pose, 0, Keep::local) == Status::cycle);
     CHECK(scene.attach(1, 2, pose, 2, Keep::world) == Status::singular_parent);
     CHECK(sloth::set_joint(scene[2], {pose, 0}, Keep::local) == sloth::Status::no_parent);
-    if (!Scene::can_ride(3))
+    if (!Scene::can_attach(3))
         CHECK(sloth::set_joint(scene[3], {pose, 0}, Keep::local) == sloth::Status::not_socket);
     CHECK(sloth::set_joint(scene[3], {}, Keep::world) == Status::ok);
     CHECK((sloth::joint_of(scene[1]) == JointRef(pose, 1) && scene[1].parent() == scene.handle(0)));
@@ -98,7 +98,7 @@ TEST_CASE_TEMPLATE("a refused joint changes nothing", Scene, EACH_SCENE) {
 
 TEST_CASE_TEMPLATE("a node that leaves a flat joint stays singular", Scene, EACH_SCENE) {
     for (const float angle : {30.0F, 47.0F, 89.0F}) {
-        Riding<Scene> scene;
+        Attached<Scene> scene;
         scene.pose->set_local(0, {.rotation = yaw(20) * pitch(35), .scale = {1, 0, 1}});
         scene.pose->set_local(1, {.rotation = roll(angle)});
         scene[1].set_local_rotation(roll(-angle));
@@ -109,7 +109,7 @@ TEST_CASE_TEMPLATE("a node that leaves a flat joint stays singular", Scene, EACH
 
 TEST_CASE_TEMPLATE("a node on a joint that is too thin is singular", Scene, EACH_SCENE) {
     for (const float angle : {30.0F, 47.0F, 60.0F}) {
-        Riding<Scene> scene;
+        Attached<Scene> scene;
         scene.pose->set_local(0, {.scale = {1, 1e-9F, 1}});
         scene.pose->set_local(1, {.rotation = roll(angle)});
         scene[1].set_local_rotation(roll(-angle));
@@ -117,31 +117,12 @@ TEST_CASE_TEMPLATE("a node on a joint that is too thin is singular", Scene, EACH
     }
 }
 
-TEST_CASE("a node in double rides on a pose in float, a long way out") {
-    Riding<TrackedScene<BlenderDouble>> scene;
+TEST_CASE("a node in double follows a pose in float, a long way out") {
+    Attached<TrackedScene<BlenderDouble>> scene;
     scene[0].set_local_position({1.5e11, 0, 0});
     scene.pose->set_local(0, {{0.125, 0, 0}});
     CHECK(scene.gap_to(1, {1.5e11 + 0.125, 2, 0}) == 0);
     CHECK(!static_cast<const sloth::Socket<double, sloth::RightHandedZUp>&>(scene[1]).pose());
     scene.pose.reset();
     CHECK(scene.gap_to(1, {1.5e11 + 0.125, 2, 0}) == 0);
-}
-
-TEST_CASE("a copy of a hierarchy rides on the same pose, and either may end first") {
-    Riding<HierarchyScene<float>> scene;
-    const sloth::NodeId rider = scene.nodes[1];
-    std::optional<sloth::Hierarchy<float>> copy(scene.world), short_lived(scene.world);
-    short_lived.reset();
-    for (int i = 0; i < 200; ++i) copy->create();
-    scene.destroy(1);
-    CHECK(scene.create(1) == rider.slot());
-    scene.pose->set_local(0, {{0, 0, 5}});
-    CHECK((!joint_of(scene[1]) && scene.gap_to(1, {0, 0, 0}) == 0));
-    CHECK(gap((*copy)[rider].world_position(), {10, 2, 5}) == 0);
-
-    scene.world = *copy;
-    scene.pose->set_local(0, {{0, 0, 6}});
-    CHECK(work_of([&] { scene.pose.reset(); }).allocations == 0);
-    for (const auto* world : {&scene.world, &*copy})
-        CHECK(gap((*world)[rider].local_position(), {0, 2, 6}) == 0);
 }

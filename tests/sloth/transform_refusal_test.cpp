@@ -164,27 +164,33 @@ TEST_CASE_TEMPLATE("the general inverse of an affine matrix counts as affine", N
 }
 
 TEST_CASE_TEMPLATE(
-    "a position or scale that is not finite asserts by name, and a valid one heals the subtree", N,
+    "a position or scale that is not finite asserts by name and is refused, and overflow heals", N,
     EACH_STORAGE) {
     const std::string type = std::same_as<N, Node> ? "Transform" : "NodeRef";
     std::optional<N> parent(std::in_place);
     N child;
     child.set_local_position({0, 1, 0});
     parent->add_child(child);
-    CHECK(assert_of([&] {
-              parent->set_local_trs({.scale = {1, infinity, 1}});
-          }).starts_with(type + "::set_local_trs"));
-    CHECK(assert_of([&] {
-              parent->set_local_scale({not_a_number, 1, 1});
-          }).starts_with(type + "::set_local_scale"));
-    CHECK(assert_of([&] {
-              parent->set_local_position({not_a_number, 0, 0});
-          }).starts_with(type + "::set_local_position"));
+    const auto refuses = [&](const char* setter, auto set) {
+        CHECK(assert_of([&] { CHECK(set() == Status::not_finite); }).starts_with(type + "::" + setter));
+        CHECK((parent->local_trs() == sloth::Trs<float>{} && gap(child.world_position(), {0, 1, 0}) == 0));
+    };
+    refuses("set_local_trs", [&] { return parent->set_local_trs({.scale = {1, infinity, 1}}); });
+    refuses("set_local_trs", [&] { return parent->set_local_trs({{1, 1, not_a_number}}); });
+    refuses("set_local_scale", [&] { return parent->set_local_scale({not_a_number, 1, 1}); });
+    refuses("set_local_position", [&] { return parent->set_local_position({0, -infinity, 0}); });
+
+    // Finite locals can still overflow.
+    N top;
+    top.add_child(*parent);
+    top.set_local_scale({1, 1e30F, 1});
+    parent->set_local_scale({1, 1e30F, 1});
     CHECK(!child.is_invertible());
     CHECK(child.set_world_position({0, 0, 0}) == Status::not_finite);
     CHECK(child.set_parent(nullptr, Keep::world) == Status::not_finite);
 
     SUBCASE("healed") {
+        top.set_local_scale({1, 1, 1});
         parent->set_local_trs({{1, 0, 0}});
         CHECK(gap(child.world_matrix(), matrix_of<float>({{1, 1, 0}})) == 0);
     }
@@ -196,10 +202,6 @@ TEST_CASE_TEMPLATE(
 
 TEST_CASE("each status has a text of its own") {
     std::set<std::string> texts;
-    for (int status = 0; status <= static_cast<int>(Status::not_sibling) + 1; ++status)
+    for (int status = 0; status <= static_cast<int>(Status::zero_axis) + 1; ++status)
         CHECK(texts.insert(to_string(static_cast<Status>(status))).second);
-    using namespace sloth::refusal;
-    for (const Status status : {stale_id, bad_enumerator, impossible_shear, euler_mismatch, not_socket,
-                                no_parent, not_chain, bad_weight, zero_axis})
-        CHECK(texts.insert(to_string(status)).second);
 }

@@ -45,7 +45,7 @@ struct LargeWorld {
             case 3: local.inherit = static_cast<Inherit>(1 + random.below(3)); break;
             default: break;
             }
-            world[ids[i]].set_local_values(local);
+            CHECK(world[ids[i]].set_local_values(local) == sloth::Status::ok);
         }
     }
 

@@ -93,6 +93,13 @@ public:
     /// One more than the highest number that was reserved or drained.
     std::size_t count() const noexcept { return count_; }
 
+    bool has_consumers() const noexcept {
+        if (list_)
+            for (const Channel& channel : *list_)
+                if (channel.is_open) return true;
+        return false;
+    }
+
     // ---- The source's side
 
     /// Makes room for the slots below `capacity`.
