@@ -1,4 +1,4 @@
-// The everyday calls, in both trees.
+// The everyday calls, in both trees, and physics write-back.
 
 #include "call_job.hpp"
 #include "hierarchy.hpp"
@@ -21,8 +21,19 @@ struct Calls : Tree {
     void look_at(auto node, const glm::vec3& target) { this->at(node).look_at(target); }
 };
 
-const bool entered = enter_everyday_calls<Calls<Nodes>>("nodes", "plain") &&
-                     enter_everyday_calls<Calls<Packed>>("Hierarchy", "plain");
+struct Bodies : Packed {
+    using Packed::Packed;
+
+    void set_world_poses(std::span<const sloth::NodeId> ids, std::span<const glm::vec3> positions,
+                         std::span<const glm::quat> rotations) {
+        world_.set_world_poses(ids, positions, rotations);
+    }
+};
+
+const bool entered =
+    enter_calls<Bodies, Kind::set_world_pose, Kind::set_nested_poses>("set_world_poses", "plain") &&
+    enter_everyday_calls<Calls<Nodes>>("nodes", "plain") &&
+    enter_everyday_calls<Calls<Packed>>("Hierarchy", "plain");
 
 }  // namespace
 }  // namespace bench
