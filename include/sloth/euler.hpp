@@ -1,6 +1,7 @@
 #pragma once
 
-// Euler angles. In every order, component x of a triple is the angle about X.
+// Euler angles. In every order, component x of a triple is the angle about X. An order that is none of
+// the six counts as `xyz` here and in getters; setters refuse it with `bad_enumerator`.
 
 #include <cmath>
 
@@ -23,7 +24,7 @@ struct EulerAxes {
 constexpr EulerAxes axes_of(EulerOrder order) noexcept {
     constexpr EulerAxes table[] = {{0, 1, 2, 1}, {0, 2, 1, -1}, {1, 0, 2, -1},
                                    {1, 2, 0, 1}, {2, 0, 1, 1},  {2, 1, 0, -1}};
-    return table[static_cast<int>(order)];
+    return table[is_within(order, EulerOrder::zyx) ? static_cast<int>(order) : 0];
 }
 
 /// `turn` is a full turn in the unit of the angles.

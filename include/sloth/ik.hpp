@@ -9,12 +9,13 @@
 // A weight fades the result in: 0 changes no bit, and more than 1 counts as 1. A refusal changes nothing:
 //
 //     not_finite            the goal or a joint's place holds NaN or infinity
-//     Status::bad_weight   the weight is negative
+//     bad_weight            the weight is negative
 //     singular_parent       the frame above the first joint is flat, or scaled to zero
 //     bad_index             the pose has no such joint
-//     Status::stale_id     the hierarchy has no such node
+//     stale_id              the hierarchy has no such node
 
 #include <cstddef>
+#include <limits>
 #include <numbers>
 
 #include "node_ref.hpp"
@@ -27,9 +28,10 @@ template <Scalar T>
 struct TwoBoneGoal {
     glm::vec<3, T> target{T(0)};
 
-    /// A point that the middle joint is to face, such as one in front of a knee. On the line to the target
-    /// it says nothing, and the limb swings there without rolling.
-    glm::vec<3, T> pole{T(0)};
+    /// A point that the middle joint is to face, such as one in front of a knee. If it is left out, or lies
+    /// on the line to the target, the limb swings there and keeps the side to which it bends now. The default
+    /// stands for none; (0, 0, 0) is the origin.
+    glm::vec<3, T> pole{(std::numeric_limits<T>::min)()};
 
     /// The middle joint's own axis, as for `rotate` in `Space::local`. A positive turn about it folds the
     /// limb. Zero takes the axis and the way of folding from the present bend, or from the pole if there is

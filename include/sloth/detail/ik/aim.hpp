@@ -11,7 +11,7 @@ namespace sloth::detail::ik {
 
 template <NodeView V>
 Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
-    if (!is_finite(goal.target) || !is_finite(goal.axis) || !std::isfinite(goal.max_angle))
+    if (!is_finite(goal.target) || !is_finite(goal.axis) || !is_finite(goal.max_angle))
         return Status::not_finite;
     if (const Status status = check_weight(goal.weight); status != Status::ok) return status;
     if (is_zero(goal.axis)) return Status::zero_axis;

@@ -79,7 +79,7 @@ bool turns_with(const Pivot& upper, V middle, V tip) noexcept {
 template <NodeView V>
 Status solve_chain(V upper, V middle, V tip, const TwoBoneGoal<ScalarOf<V>>& goal) noexcept {
     using T = ScalarOf<V>;
-    if (!is_finite(goal.target) || !is_finite(goal.pole) || !is_finite(goal.hinge)) return Status::not_finite;
+    if (!is_finite(goal.target, goal.pole, goal.hinge)) return Status::not_finite;
     if (const Status status = check_weight(goal.weight); status != Status::ok) return status;
     const Bone first = bone_between(upper, middle, false), second = bone_between(middle, tip, true);
     const Pivot pivot(upper);
@@ -90,14 +90,15 @@ Status solve_chain(V upper, V middle, V tip, const TwoBoneGoal<ScalarOf<V>>& goa
     const Rotation upper_was = rotation_in(upper.local()), middle_was = rotation_in(middle.local());
     const Matrix middle_axes = first.axes * glm::mat3_cast(middle_was);
     const double length = glm::length(first.end) + size_of(middle_axes) * glm::length(second.end);
-    if (!std::isfinite(length)) return Status::not_finite;
+    if (!is_finite(length)) return Status::not_finite;
     if (goal.weight == 0 || length == 0) return Status::ok;
 
     const double shrink = 1 / length;
-    LimbTurns turns =
-        solve_limb({first.end * shrink, middle_axes, second.end * shrink, upper_was, pivot.shape},
-                   pivot.point(Vector(goal.target) - second.adrift) * shrink,
-                   pivot.point(Vector(goal.pole)) * shrink, direction(Vector(goal.hinge)));
+    const bool has_pole = !same(goal.pole, TwoBoneGoal<T>{}.pole);
+    LimbTurns turns = solve_limb(
+        {first.end * shrink, middle_axes, second.end * shrink, upper_was, pivot.shape},
+        pivot.point(Vector(goal.target) - second.adrift) * shrink,
+        has_pole ? pivot.point(Vector(goal.pole)) * shrink : Vector(0.0), direction(Vector(goal.hinge)));
     if (goal.weight < 1)
         turns = {glm::slerp(upper_was, turns.upper, double{goal.weight}),
                  glm::slerp(no_turn<double>(), turns.bend, double{goal.weight})};

@@ -61,7 +61,7 @@ inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, co
     return some_side_of(line, direction(elbow) * trust + by_hinge * (1 - trust));
 }
 
-/// `hinge` is unit or zero.
+/// `hinge` is unit or zero. A pole on the upper joint is as good as none.
 inline LimbTurns solve_limb(const Limb& limb, const Vector& target, const Vector& pole,
                             Vector hinge) noexcept {
     const bool keep_side = is_zero(hinge);
@@ -81,15 +81,23 @@ inline LimbTurns solve_limb(const Limb& limb, const Vector& target, const Vector
     const Vector line = reach > noise * noise ? tip / reach
                                               : some_side_of(direction(limb.upper_bone),
                                                              orbit.offset(quarter_on(angle)) * -fold.sense);
-    const Vector present = limb.rotation * line;
-    Vector wanted = distance > noise * noise ? target / distance : present;
+    Vector wanted = distance > noise * noise ? target / distance : limb.rotation * line;
     if (std::abs(distance - reach) > noise * noise && reach > noise && !is_even(limb.shape))
         wanted = nearest_direction(limb.shape, wanted * ((std::max)(distance, noise * noise) / reach));
 
     // A linear map keeps a half plane a half plane, so the pole's side here is its side in the world.
     const Vector out = outward(limb, orbit, fold, tip, line), normal = glm::cross(line, out);
     Vector side = side_of(wanted, pole);
-    if (is_zero(side)) side = shortest_arc(present, wanted, limb.rotation * normal) * (limb.rotation * out);
+    if (is_zero(side)) {
+        // The side to which the limb bends now swings along with the line to its tip.
+        const Vector tip_was = orbit.centre + orbit.u;
+        const bool had_line = squared(tip_was) > noise * noise;
+        const Vector line_was = had_line ? direction(tip_was) : line;
+        const Vector side_was =
+            limb.rotation * (had_line ? outward(limb, orbit, fold, tip_was, line_was) : out);
+        const Vector from = limb.rotation * line_was;
+        side = shortest_arc(from, wanted, glm::cross(from, side_was)) * side_was;
+    }
     const Matrix turn =
         Matrix(wanted, side, glm::cross(wanted, side)) * glm::transpose(Matrix(line, out, normal));
 

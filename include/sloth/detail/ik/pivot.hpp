@@ -9,7 +9,7 @@ namespace sloth::detail::ik {
 
 template <Scalar T>
 Status check_weight(T weight) noexcept {
-    if (!std::isfinite(weight)) return Status::not_finite;
+    if (!is_finite(weight)) return Status::not_finite;
     return weight < 0 ? Status::bad_weight : Status::ok;
 }
 

@@ -2,6 +2,8 @@
 
 // What follows from a node's world frame. transform.hpp has the contracts.
 
+#include <cstddef>
+
 #include "above.hpp"
 
 namespace sloth::detail {
@@ -32,7 +34,7 @@ Vec3Of<V> world_scale(V node) noexcept {
     for (glm::length_t i = 0; i < 3; ++i) {
         // Not a `Basis`, to which a denormal axis has no length and an infinite one has NaN.
         const Vec3Of<V> axis(world.matrix[i]);
-        scale[i] = (std::isinf(largest(axis)) ? largest(axis) : glm::dot(axis, unit(axis))) *
+        scale[i] = (is_finite(largest(axis)) ? glm::dot(axis, unit(axis)) : largest(axis)) *
                    ScalarOf<V>(world.signs[i]);
     }
     return scale;
@@ -100,9 +102,52 @@ Vec3Of<V> inverse_transform_vector(V node, const Vec3Of<V>& vector) noexcept {
     return inverse_of(node).linear * vector;
 }
 
+/// The parent, unless the node inherits nothing from it.
+template <NodeView V>
+V followed_parent(V node) noexcept {
+    return node.inherit() == Inherit::none ? V{} : node.parent();
+}
+
+/// The nearest node whose position both follow, or none. O(nodes between them), and O(depth) for none.
+template <NodeView V>
+V common_ancestor(V a, V b) noexcept {
+    // No node knows its depth. Meeting any one ancestor of `a` on the way up from `b` tells the difference.
+    V marker = a;
+    for (std::size_t from_a = 0, limit = 1;; limit *= 2) {
+        for (; from_a < limit && followed_parent(marker); ++from_a) marker = followed_parent(marker);
+        V node = b;
+        std::size_t from_b = 0;
+        for (; node && node != marker && from_b < 2 * limit; ++from_b) node = followed_parent(node);
+        if (node == marker) {
+            for (; from_a > from_b; --from_a) a = followed_parent(a);
+            for (; from_b > from_a; --from_b) b = followed_parent(b);
+            for (; a != b; b = followed_parent(b)) a = followed_parent(a);
+            return a;
+        }
+        if (!node && !followed_parent(marker)) return {};
+    }
+}
+
+/// From an ancestor to the node along the world's axes, without the world position of either.
+template <NodeView V>
+Vec3Of<V> offset_from(V ancestor, V node) noexcept {
+    Vec3Of<V> offset(ScalarOf<V>(0));
+    for (; node != ancestor; node = node.parent()) {
+        offset += above(node).frame().linear() * node.local().position();
+        if (const Attachment* const joint = node.attachment())
+            offset += node.parent().frame().linear() * joint->template frame<ScalarOf<V>>().origin();
+    }
+    return offset;
+}
+
 template <NodeView V>
 Mat4Of<V> matrix_relative_to(V node, V other) noexcept {
-    return inverse_of(other).matrix(node.frame().matrix);
+    const InverseOf<V> space = inverse_of(other);
+    Mat4Of<V> matrix = space.matrix(node.frame().matrix);
+    if (space.status != Status::ok || !node || !other) return matrix;
+    if (const V ancestor = common_ancestor(node, other))
+        matrix[3] = {space.linear * (offset_from(ancestor, node) - offset_from(ancestor, other)), 1};
+    return matrix;
 }
 
 template <Scalar T>

@@ -8,14 +8,15 @@
 
 namespace sloth::detail {
 
-template <class Enum>
-constexpr bool is_within(Enum value, Enum last) noexcept {
-    return static_cast<unsigned>(value) <= static_cast<unsigned>(last);
-}
-
 template <Scalar T>
 Quat<T> from_euler_in(EulerUnit unit, const Vec3<T>& angles, EulerOrder order) noexcept {
     return from_euler(unit == EulerUnit::degrees ? wrapped_radians(angles) : angles, order);
+}
+
+template <Scalar T>
+Status check_euler(const Vec3<T>& angles, EulerOrder order) noexcept {
+    if (!is_within(order, EulerOrder::zyx)) return Status::bad_enumerator;
+    return is_finite(angles) ? Status::ok : Status::not_finite;
 }
 
 template <Scalar T, AxisConvention Axes>
@@ -44,7 +45,7 @@ SLOTH_DETAIL_INLINE Status set_local_scale(V node, const Vec3Of<V>& scale) noexc
 
 template <NodeView V>
 SLOTH_DETAIL_INLINE Status set_local_trs(V node, const Trs<ScalarOf<V>>& trs) noexcept {
-    if (!is_finite(trs.position) || !is_finite(trs.scale)) [[unlikely]]
+    if (!is_finite(trs.position, trs.scale)) [[unlikely]]
         return Status::not_finite;
     return with_unit(trs.rotation,
                      [&](const QuatOf<V>& unit) { node.set_trs(trs.position, unit, trs.scale); });
@@ -57,6 +58,7 @@ SLOTH_DETAIL_INLINE Status set_local_rotation(V node, const QuatOf<V>& rotation)
 
 template <NodeView V>
 Status set_local_euler(V node, const Vec3Of<V>& angles, EulerOrder order, EulerUnit unit) {
+    if (const Status status = check_euler(angles, order); status != Status::ok) return status;
     QuatOf<V> rotation = from_euler_in(unit, angles, order);
     if (const Status status = normalise(rotation); status != Status::ok) return status;
     LocalOf<V> local = node.local();
@@ -122,8 +124,7 @@ Status set_local_values(V node, LocalValues<ScalarOf<V>> values) {
     if (!is_within(inherit, Inherit::none) || !is_within(order, EulerOrder::zyx) ||
         !is_within(unit, EulerUnit::degrees))
         return Status::bad_enumerator;
-    if (!is_finite(trs.position) || !is_finite(trs.scale) || !is_finite(shear) || !is_finite(euler))
-        return Status::not_finite;
+    if (!is_finite(trs.position, trs.scale, shear, euler)) return Status::not_finite;
     // Wider than what a node stores, since the machine that reads a file may round differently.
     if (const Status status = normalise(trs.rotation, rounding<T>); status != Status::ok) return status;
 

@@ -43,6 +43,13 @@ Status move_and_turn(V node, const Vec3Of<V>* position, const QuatOf<V>* rotatio
 }
 
 template <NodeView V>
+Status set_world_euler(V node, const Vec3Of<V>& angles, EulerOrder order) noexcept {
+    if (const Status status = check_euler(angles, order); status != Status::ok) return status;
+    const QuatOf<V> rotation = from_euler(angles, order);
+    return move_and_turn(node, nullptr, &rotation);
+}
+
+template <NodeView V>
 Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
     if (const FrameAbove<V> place = above(node); place.parent) {
         if (const Status status = place.inverse().status; status != Status::ok) return status;
@@ -63,6 +70,7 @@ Status set_world_matrix(V node, const Mat4Of<V>& matrix) {
 
 template <NodeView V>
 Status translate(V node, const Vec3Of<V>& offset, Space space) noexcept {
+    if (!is_within(space, Space::world)) return Status::bad_enumerator;
     const PackedTrs<ScalarOf<V>> trs = node.local().trs;
     Vec3Of<V> step = space == Space::local ? load(trs.rotation) * offset : offset;
     if (space == Space::world && node.parent()) {
@@ -78,6 +86,7 @@ Status translate(V node, const Vec3Of<V>& offset, Space space) noexcept {
 
 template <NodeView V>
 Status rotate(V node, QuatOf<V> turn, Space space) noexcept {
+    if (!is_within(space, Space::world)) return Status::bad_enumerator;
     if (const Status status = normalise(turn); status != Status::ok) return status;
     if (space == Space::world) {
         const QuatOf<V> rotation = turn * world_rotation(node);
@@ -85,6 +94,12 @@ Status rotate(V node, QuatOf<V> turn, Space space) noexcept {
     }
     const QuatOf<V> present = node.local().rotation();
     return set_local_rotation(node, space == Space::local ? present * turn : turn * present);
+}
+
+template <NodeView V>
+Status rotate_euler(V node, const Vec3Of<V>& angles, Space space, EulerOrder order) noexcept {
+    const Status status = check_euler(angles, order);
+    return status == Status::ok ? rotate(node, from_euler(angles, order), space) : status;
 }
 
 template <NodeView V>
@@ -124,7 +139,7 @@ Status look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
     if (space.status != Status::ok) return space.status;
     const Frame<T> world = node.frame();
     const Vec3<T> sight = target - world.origin();
-    if (!is_finite(sight) || !is_finite(up)) return Status::not_finite;
+    if (!is_finite(sight, up)) return Status::not_finite;
     if (is_zero(sight)) return Status::degenerate;
 
     // The axes as drawn are to be aimed, and a negative scale draws one against the rotation.
