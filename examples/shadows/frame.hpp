@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "app/stats.hpp"
 #include "app/window.hpp"
 #include "shadows/scene/scene.hpp"
 
@@ -11,8 +12,9 @@ namespace shadows {
 /// The matrices of one frame in flight. They keep what was written on its last turn.
 struct Buffers {
     std::size_t channel;
-    std::span<glm::mat4> worlds;      ///< The crowd's slots, then the park's.
-    std::span<glm::mat3x4> palettes;  ///< Each character's joints in turn.
+    std::span<glm::mat3x4> matrices;  ///< By the stage's slots.
+    std::span<std::uint32_t>
+        stamps;  ///< The frame in which each matrix, or the palette that it starts, was uploaded.
 };
 
 /// The GPU's side of a frame. Behind it is Vulkan-Hpp, which is slow to compile, or else nothing.
@@ -21,13 +23,11 @@ struct Renderer {
 
     /// Waits only when all frames in flight are busy. Empty if this frame must be skipped.
     virtual std::optional<Buffers> acquire() = 0;
-    virtual void upload_view() {}
-    virtual bool commands_are_stale() { return false; }
+    virtual void upload_view(const app::Stats&) {}
     virtual void record_shadow_pass() {}
     virtual void record_colour_pass() {}
     virtual void submit() {}
 
-    virtual void finish() {}  ///< Waits for every submitted frame.
     virtual std::string screenshot_png() { return {}; }
     virtual std::string device_name() const { return "the CPU alone"; }
 };
@@ -39,21 +39,24 @@ std::unique_ptr<Renderer> make_vulkan_renderer(const Scene& scene, const app::Wi
 /// Takes the uploads into ordinary memory, and draws nothing.
 struct BlindRenderer : Renderer {
     explicit BlindRenderer(const Scene& scene) {
-        worlds.fill(std::vector(scene.slot_count(), glm::mat4(0)));
-        palettes.fill(std::vector(scene.crowd.palette_size(), glm::mat3x4(0)));
+        matrices.fill(std::vector(scene.slot_count(), glm::mat3x4(0)));
+        stamps.fill(std::vector<std::uint32_t>(scene.slot_count()));
     }
 
     std::optional<Buffers> acquire() override {
         channel = (channel + 1) % frames_in_flight;
-        return Buffers{channel, worlds[channel], palettes[channel]};
+        return Buffers{channel, matrices[channel], stamps[channel]};
     }
 
     std::size_t channel = 0;
-    std::array<std::vector<glm::mat4>, frames_in_flight> worlds;
-    std::array<std::vector<glm::mat3x4>, frames_in_flight> palettes;
+    std::array<std::vector<glm::mat3x4>, frames_in_flight> matrices;
+    std::array<std::vector<std::uint32_t>, frames_in_flight> stamps;
 };
 
 /// Moves the scene on by `seconds`, and draws it.
 void run_frame(Scene& scene, Renderer& renderer, float seconds, app::Stats& stats);
+
+/// Prints each mode's counts and times, over `rounds` or else about three seconds.
+void compare_modes(Scene& scene, std::optional<std::uint64_t> rounds);
 
 }  // namespace shadows

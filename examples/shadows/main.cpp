@@ -1,19 +1,16 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <iomanip>
 
-#include "app/outputs.hpp"
 #include "rig/files.hpp"
 #include "rig/pose_json.hpp"
-#include "rig/text.hpp"
 #include "shadows/frame.hpp"
 
 namespace shadows {
 namespace {
 
+using app::Cost;
 using app::Options;
-using app::Stats;
 using ClipIndex = std::optional<std::size_t>;
 
 void say(const std::string& line) {
@@ -40,68 +37,55 @@ void apply(const app::Input& input, Scene& scene) {
     for (const int key : input.keys) {
         if (key == ' ') scene.paused = !scene.paused;
         if (key == 'C') scene.crowd.next_clip();
-        if (key == 'M') scene.crowd.next_mode();
-        if (key == 'S') scene.shadows = !scene.shadows;
+        if (key == 'M') scene.crowd.set_mode(app::modes[(scene.crowd.mode() + 1u) % app::modes.size()]);
         if (key == 'D') scene.crowd.toggle_props();
+        if (key == 'S') scene.shown.shadows = !scene.shown.shadows;
+        if (key == 'U') scene.shown.uploads = !scene.shown.uploads;
+        if (key == 'L') scene.shown.shadow_map = !scene.shown.shadow_map;
+        if (key == 'P') scene.shown.panel = !scene.shown.panel;
+        if (key == 'P') scene.crowd.set_mode(scene.crowd.mode());
     }
     scene.camera.orbit(-0.006 * input.drag);
     scene.camera.zoom(static_cast<float>(std::pow(0.9, input.scroll)));
 }
 
-std::string state_of(const Scene& scene) {
-    return rig::concat("clip ", std::quoted(scene.crowd.clip().name), scene.paused ? " | paused" : "",
-                       scene.shadows ? "" : " | no shadows",
-                       scene.crowd.props_dropped() ? " | props dropped" : "");
-}
-
-Stats play(const rig::Model& model, ClipIndex clip, const Options& options) {
-    Scene scene = naming_model(options, [&] { return Scene(model, clip, options); });
+void play(Scene& scene, const Options& options) {
     const auto window = options.headless ? nullptr : std::make_unique<app::Window>(options.size);
     const std::unique_ptr<Renderer> renderer = options.no_draw
                                                    ? std::make_unique<BlindRenderer>(scene)
                                                    : make_vulkan_renderer(scene, window.get(), options);
-    say(rig::concat(options.count, options.count == 1 ? " character, " : " characters, ", model.rest.size(),
-                    " joints each, ", to_string(options.mode), ", on ", renderer->device_name(), ", among ",
-                    scene.park.prop_count, " props"));
+    say(rig::concat("Running ", to_string(options.mode), ", on ", renderer->device_name()));
     if (window) say(app::key_help);
 
-    Stats stats, warm_up;
-    const auto finish = [&] {
-        stats.skip();
-        renderer->finish();
-        stats.lap(app::Phase::waiting);
-    };
-    for (std::uint64_t frame = 0; frame != options.frame_limit(); ++frame) {
+    app::Stats stats;
+    for (std::uint64_t frame = 0; frame != options.frames; ++frame) {
         const std::optional<app::Input> input = window ? window->poll() : app::Input();
         if (!input) break;
         if (window) apply(*input, scene);
-        // The first frames compile shaders and upload everything, which would swamp the means of a short run.
-        if (frame == frames_in_flight) {
-            finish();
-            warm_up = stats;
-        }
         run_frame(scene, *renderer, input->seconds, stats);
-        if (window) window->show(scene.crowd.mode(), stats, state_of(scene));
+        if (!window || stats.frames.empty()) continue;
+        window->set_title(rig::concat("sloth | ", to_string(scene.crowd.mode()), " | ",
+                                      std::lround(stats.median(&Cost::fps, 31)), " fps | ",
+                                      scene.describe()));
     }
-    finish();
-
     if (!options.screenshot.empty() && !options.no_draw) {
         rig::write_file(options.screenshot, renderer->screenshot_png());
         say("Wrote " + options.screenshot);
     }
-    return stats.since(warm_up);
-}
+    if (stats.frames.empty()) return;
 
-void compare(const rig::Model& model, ClipIndex clip, Options options, bool drawn) {
-    options.no_draw = !drawn;
-    std::array<Stats, app::modes.size()> runs;
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        options.mode = app::modes[i];
-        runs[i] = play(model, clip, options);
-    }
-    const bool animated =
-        clip && !options.time && model.clips[*clip].duration > 0 && !model.clips[*clip].tracks.empty();
-    app::print_comparison(runs, drawn, animated);
+    // The first frames compile shaders, upload everything and wait for nothing.
+    if (stats.frames.size() > frames_in_flight)
+        stats.frames.erase(stats.frames.begin(), stats.frames.begin() + frames_in_flight);
+    const Mode mode = scene.crowd.mode();
+    std::printf(
+        "Medians of %zu frames: %.1f fps. Microseconds: sampling %.0f, solving %.0f, transforms %.0f, upload "
+        "%.0f, commands %.0f. "
+        "Matrices: %.0f computed, %.0f uploaded\n",
+        stats.frames.size(), stats.median(&Cost::fps), stats.median(&Cost::sampling),
+        stats.median(&Cost::solving), stats.median([&](const Cost& cost) { return cost.transforms[mode]; }),
+        stats.median(&Cost::upload), stats.median(&Cost::commands),
+        stats.median([&](const Cost& cost) { return cost.computed[mode]; }), stats.median(&Cost::uploaded));
 }
 
 std::string dump_pose(const rig::Model& model, ClipIndex clip, const Options& options) {
@@ -120,11 +104,15 @@ std::string dump_pose(const rig::Model& model, ClipIndex clip, const Options& op
 }
 
 void run(const Options& options) {
-    const rig::Model model = options.model.empty() ? rig::make_walker() : rig::load_model(options.model);
-    for (const std::string& output : {options.screenshot, options.dump_pose}) {
-        if (!output.empty()) app::check_output(output, model.files);
-    }
-    ClipIndex clip = model.clips.empty() ? ClipIndex() : 0;
+    rig::Model model = options.model.empty() ? rig::make_walker() : rig::load_model(options.model);
+    // Whoever names further files wants their clips.
+    const std::size_t first = options.clip_files.empty() ? 0 : model.clips.size();
+    for (const std::string& file : options.clip_files) rig::add_clips(model, file);
+    if (!options.screenshot.empty()) rig::check_output(options.screenshot, ".png", "\x89PNG", model.files);
+    if (!options.dump_pose.empty())
+        rig::check_output(options.dump_pose, ".json", R"({"bounds":)", model.files);
+    ClipIndex clip;
+    if (!model.clips.empty()) clip = first + rig::default_clip(std::span(model.clips).subspan(first));
     if (options.clip)
         clip = naming_model(options, [&] { return rig::find_clip(model.clips, *options.clip); });
 
@@ -139,15 +127,10 @@ void run(const Options& options) {
     }
     say(rig::concat("Playing ", clip ? rig::concat(std::quoted(model.clips[*clip].name)) : "the rest pose",
                     ". Clips: ", model.clips.empty() ? "none" : rig::list_clips(model.clips)));
-    if (options.compare) {
-        compare(model, clip, options, false);
-        if (!options.no_draw) {
-            say("");
-            compare(model, clip, options, true);
-        }
-    } else if (const Stats stats = play(model, clip, options); stats.frames > 0) {
-        app::print_summary(stats);
-    }
+    Scene scene = naming_model(options, [&] { return Scene(model, clip, options); });
+    say(rig::concat(options.count, options.count == 1 ? " character, " : " characters, ", model.rest.size(),
+                    " joints each, among ", scene.park.prop_count, " props"));
+    options.compare ? compare_modes(scene, options.frames) : play(scene, options);
     rig::require(app::validation_messages == 0, "the validation layer sent ", app::validation_messages.load(),
                  " messages");
 }
@@ -159,8 +142,10 @@ int main(int argc, char** argv) {
     try {
         if (const auto options = app::parse_options(argc, argv)) shadows::run(*options);
         return EXIT_SUCCESS;
+    } catch (const std::bad_alloc&) {
+        shadows::complain("ran out of memory");
     } catch (const std::exception& error) {
         shadows::complain(error.what());
-        return EXIT_FAILURE;
     }
+    return EXIT_FAILURE;
 }

@@ -6,7 +6,7 @@ option(SLOTH_BUILD_FUZZER "Build the libFuzzer target for the glTF loader (clang
 if(SLOTH_BUILD_FUZZER)
   add_executable(sloth_fuzz_loader fuzz_loader.cpp)
   sloth_own_target(sloth_fuzz_loader)
-  target_link_libraries(sloth_fuzz_loader PRIVATE sloth_rig)
+  target_link_libraries(sloth_fuzz_loader PRIVATE sloth_counting_rig)
   target_link_options(sloth_fuzz_loader PRIVATE -fsanitize=fuzzer)
 endif()
 
@@ -20,7 +20,7 @@ target_compile_definitions(sloth_examples_test_main PUBLIC DOCTEST_CONFIG_SUPER_
 # Needs no Vulkan, so it also runs under the sanitisers.
 add_executable(sloth_rig_tests test_bad_files.cpp test_clips.cpp test_rig.cpp)
 sloth_own_target(sloth_rig_tests)
-target_link_libraries(sloth_rig_tests PRIVATE sloth_rig sloth_examples_test_main)
+target_link_libraries(sloth_rig_tests PRIVATE sloth_counting_rig sloth_examples_test_main)
 sloth_add_doctest(rig sloth_rig_tests)
 
 if(NOT TARGET sloth_shadows)

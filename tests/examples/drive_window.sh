@@ -3,6 +3,9 @@
 # Usage: xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" drive_window.sh PATH/TO/sloth_shadows
 set -eu
 
+# A French keyboard has M at key code 47, where a US one has the semicolon.
+setxkbmap fr
+
 scratch=$(mktemp -d)
 "$1" --validate --count 2 --size 320x240 --screenshot "$scratch/last.png" >"$scratch/output" &
 program=$!
@@ -22,15 +25,20 @@ press() {
   await "$2"
 }
 
-await 'packed . [0-9]+ fps . transforms [0-9.]+ ms . clip "walk"$'
+await 'packed . [0-9]+ fps . clip "walk"$'
 grep -q 'Space pause' "$scratch/output"
-press m eager
+press 47 eager
 press d 'props dropped$'
 press m lazy
 press d '"walk"$'
 press m packed
 press c '"wave"$'
+press c '"nod"$'
 press c '"none"$'
+press u 'orange$'
+xdotool key l p
+press u '"none"$'
+xdotool key p
 press s 'no shadows$'
 xdotool mousemove --window "$window" 100 100 mousedown 1 mousemove_relative 60 20 mouseup 1 click 4
 xdotool windowsize --sync "$window" 1 1
@@ -41,6 +49,6 @@ press space '"none"$'
 xdotool key Escape
 wait $program
 
-grep -q 'Matrices uploaded' "$scratch/output"
+grep -q 'Matrices: ' "$scratch/output"
 # Bytes 16 to 23 of a PNG are its width and height.
 test "$(od -An -j16 -N8 -tu1 "$scratch/last.png" | xargs)" = '0 0 0 250 0 0 0 130'

@@ -1,9 +1,9 @@
-// A libFuzzer target: whatever loads must be safe to pose and to draw. docs/models.md has the commands.
+// A libFuzzer target: whatever loads must be safe to pose and to draw. docs/renderer.md has the commands.
 
 #include <cstdlib>
 
-#include "rig/measure.hpp"
 #include "rig/pose_json.hpp"
+#include "rig/travel.hpp"
 
 namespace {
 
@@ -12,7 +12,9 @@ void check_ranges(const rig::Model& model) {
     const rig::Geometry& geometry = model.geometry;
     for (const rig::Part& part : model.parts) {
         for (const rig::Primitive& primitive : part.primitives) {
-            if (primitive.material.texture >= geometry.textures.size()) std::abort();
+            if (std::max(primitive.material.texture, primitive.material.emission_texture) >=
+                geometry.textures.size())
+                std::abort();
             for (std::size_t i = 0; i < primitive.index_count; ++i) {
                 if (geometry.indices.at(primitive.first_index + i) >= primitive.vertex_count) std::abort();
             }

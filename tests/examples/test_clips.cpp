@@ -1,6 +1,6 @@
 #include <glm/gtc/constants.hpp>
 
-#include "rig/measure.hpp"
+#include "rig/travel.hpp"
 #include "sample.hpp"
 
 using doctest::Approx;
@@ -158,6 +158,49 @@ TEST_CASE("the scale depends on no clip") {
     CHECK(rig::fit_scale(playing({"tall", 1, {slide(top, {0, 5, 0}, 1)}})) == Approx(1.8));
 }
 
+TEST_CASE("what is scaled to a point counts for neither the size nor the frame") {
+    Sample sample;
+    sample.root["nodes"][3] = {{"mesh", 0}, {"scale", {0, 0, 0}}, {"translation", {100, -50, 0}}};
+    SUBCASE("a mesh") {}
+    SUBCASE("a skin") {
+        sample.root["skins"][1]["joints"] = {3, 3};
+        sample.root["nodes"][3]["skin"] = 1;
+    }
+    sample.root["scenes"][0]["nodes"].push_back(3);
+    rig::Model model = rig::parse_model(sample.glb(), "");
+    CHECK(rig::fit_scale(model) == Approx(1.8));
+    const rig::Survey survey = rig::survey(model, {model, rig::rest_pose});
+    CHECK(survey.bounds.max == glm::vec3(1, 1, 0));
+    CHECK(survey.floor == 0);
+
+    model.rest[root].scale = glm::vec3(0);
+    CHECK(rig::fit_scale(model) == 1);
+    CHECK(rig::survey(model, {model, rig::rest_pose}).floor == 0);
+}
+
+TEST_CASE("a clip is found by a word of its name, and the plainest name wins") {
+    const auto find = [](std::initializer_list<const char*> names, const char* wanted = "walk") {
+        std::vector<rig::Clip> clips;
+        for (const char* name : names) clips.push_back({name, 0, {}});
+        return rig::find_clip(clips, wanted);
+    };
+    for (const char* name :
+         {"Walk_Loop", "Armature|TRex_Walk", "animation.model.walk", "Rig|Walking_A", "slowWalk2"})
+        CHECK_MESSAGE(find({"Sidewalk", name, "Run"}) == 1u, name);
+    CHECK(find({"Walk_Formal_Loop", "Walker", "Walk_Loop"}) == 2u);
+    CHECK(find({"Walk_B", "Armature|Walk"}) == 1u);
+    CHECK(find({"Walk_Loop", "Walk_Formal_Loop"}, "walk formal") == 1u);
+    for (const char* wanted : {"7", "_", ""}) CHECK_THROWS(find({"Attack_7"}, wanted));
+}
+
+TEST_CASE("a reset track or a T-pose is the default clip only if there is no other") {
+    for (const char* name : {"RESET", "Rig|T-Pose", "TPose", "0_T_pose", "bind pose"}) {
+        const std::vector<rig::Clip> clips{{name, 1, {}}, {"Sit", 0, {}}, {"Preset", 1, {}}};
+        CHECK_MESSAGE(rig::default_clip(clips) == 2, name);
+        CHECK(rig::default_clip(std::span(clips).first(1)) == 0);
+    }
+}
+
 TEST_CASE("a clip is found by its index, then by its name, then in any letter case") {
     std::vector<rig::Clip> clips;
     for (const char* name : {"1", "Walk", "Run", "RUN", "Armature|Jump"}) clips.push_back({name, 0, {}});
@@ -166,8 +209,7 @@ TEST_CASE("a clip is found by its index, then by its name, then in any letter ca
     CHECK(rig::find_clip(clips, "walk") == 1u);
     CHECK(rig::find_clip(clips, "jump") == 4u);
     CHECK(rig::find_clip(clips, "none") == std::nullopt);
-    CHECK_THROWS_WITH(rig::find_clip(clips, "run"),
-                      R"(has several clips like "run"; choose 2 "Run" or 3 "RUN")");
+    CHECK(rig::find_clip(clips, "run") == 2u);
     CHECK_THROWS_WITH(rig::find_clip(std::span(clips).first(2), "alk"),
                       R"(has no clip "alk"; choose from: 0 "1", 1 "Walk", none)");
 }

@@ -82,7 +82,7 @@ TEST_CASE("a post's shadow starts at its foot and ends under its top, and its su
     app::Options options = small_picture();
     options.size = {640, 320};
     const Picture lit(post, options);
-    options.no_shadows = true;
+    options.shown.shadows = false;
     const Picture plain(post, options);
 
     for (const float height : {0.16f, 0.9f, 1.7f})
@@ -164,6 +164,62 @@ TEST_CASE("a fine chequer, a material colour and a vertex colour of half the lig
     CHECK(half == doctest::Approx(0.73 * middle_of(Sample()).r).epsilon(0.02));
 }
 
+TEST_CASE("a black mesh shows its emission, where its emissive texture is bright") {
+    Sample sample;
+    sample.root["materials"][0] = json::parse(
+        R"({"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}, "emissiveFactor": [0, 1, 0]})");
+    CHECK(middle_of(sample) == glm::ivec3(0, 255, 0));
+    sample.root["images"][0]["bufferView"] = sample.add_view(chequer_png(1024));
+    sample.root["textures"][0]["source"] = 0;
+    sample.root["materials"][0]["emissiveTexture"]["index"] = 0;
+    CHECK(std::abs(middle_of(sample).g - 188) <= 2);  // Half the light, in sRGB.
+}
+
+TEST_CASE("a texture whose minFilter is NEAREST is not averaged") {
+    Sample sample;
+    sample.use_image({{"bufferView", sample.add_view(chequer_png(1024))}});
+    sample.root["textures"][0]["sampler"] = 0;
+    sample.root["samplers"][0]["minFilter"] = 9728;
+    const int level = middle_of(sample).r;
+    CHECK((level == 0 || level == middle_of(Sample()).r));
+}
+
+TEST_CASE("the tint marks what a frame uploaded, and leaves the rest grey") {
+    const rig::Model model = rig::parse_model(Sample().glb(), "");
+    app::Options options = small_picture();
+    options.shown.uploads = true;
+    const auto redness = [](glm::ivec3 pixel) { return pixel.r - pixel.b; };
+    const glm::vec3 ground(1.2f, 0, 0);
+    CHECK(redness(Picture(model, options).at(ground)) > 50);
+    const Picture moving(model, options, 4);
+    CHECK(redness(moving.at(middle)) > 50);
+    CHECK(redness(moving.at(ground)) == 0);
+    options.time = 0;
+    CHECK(redness(Picture(model, options, 4).at(middle)) == 0);
+}
+
+TEST_CASE("the panel and the shadow map are drawn over the picture") {
+    const rig::Model model = rig::parse_model(Sample().glb(), "");
+    app::Options options = small_picture();
+    options.size = {640, 280};
+    options.shown.panel = options.shown.shadow_map = true;
+    const Picture picture(model, options);
+    const auto count = [&](glm::ivec2 from, glm::ivec2 to, int least, int most) {
+        int found = 0;
+        for (int i = 0; i < 640 * 280; ++i) {
+            const glm::ivec2 at(i % 640, i / 640);
+            const glm::ivec3 pixel = picture.pixels[static_cast<std::size_t>(i)];
+            found += at == glm::clamp(at, from, to) && pixel == glm::clamp(pixel, least, most);
+        }
+        return found;
+    };
+    CHECK(count({0, 0}, {639, 67}, 0, 70) > 640 * 68 * 3 / 4);
+    CHECK(count({0, 0}, {639, 67}, 250, 255) > 500);
+    // The map is 196 pixels wide. It is white where the sun meets no caster, and the square is in its middle.
+    CHECK(count({444, 84}, {639, 279}, 255, 255) > 196 * 196 / 2);
+    CHECK(count({512, 152}, {571, 211}, 0, 200) > 500);
+}
+
 TEST_CASE("glass is blended from back to front, whatever the file's order, and casts a lighter shadow") {
     // A red square, with a blue one just in front of it.
     const auto draw = [](double red_alpha, double blue_alpha, bool blue_first) {
@@ -179,7 +235,7 @@ TEST_CASE("glass is blended from back to front, whatever the file's order, and c
         root["nodes"][blue_first ? 1 : 0] = {{"mesh", 0}};
         root["nodes"][blue_first ? 0 : 1] = {{"mesh", 1}, {"translation", {0, 0, 0.02}}};
         app::Options options = small_picture();
-        options.no_shadows = blue_alpha > 0;
+        options.shown.shadows = blue_alpha == 0;
         const Picture picture(rig::parse_model(sample.glb(), ""), options);
         const auto linear = [](glm::ivec3 pixel) {
             return glm::convertSRGBToLinear(glm::vec3(pixel) / 255.f);

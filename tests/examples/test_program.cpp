@@ -75,7 +75,7 @@ TEST_CASE("a bad command line gets one line") {
     for (const char* size : {"640", "0x480", "640x480x2", "9000x9000"})
         Run({"--size", size}).check_fails("--size");
     Run({"--screenshot", "absent/picture.png"}).check_fails("absent/picture.png");
-    Run({"--clip", "run\n"}).check_fails(R"(0 "walk", 1 "wave", none)");
+    Run({"--clip", "run\n"}).check_fails(R"(0 "walk", 1 "wave", 2 "nod", none)");
     Run({"--help"}).check_prints("Space pause");
 }
 
@@ -83,7 +83,7 @@ TEST_CASE("it says which clip plays, finds one in any letter case, and reads num
     const Run run({"--no-draw", "--clip", "WAVE", "--count", "010", "--props", "+0100", "--frames", "013"},
                   no_driver);
     run.check_prints(R"(Playing "wave". Clips: 0 "walk", 1 "wave")");
-    for (const char* text : {"\n10 characters", "among 100 props", "over 10 timed frames"})
+    for (const char* text : {"\n10 characters", "among 100 props", "Medians of 10 frames"})
         run.check_prints(text);
     CHECK(run.errors.empty());
 }
@@ -97,6 +97,7 @@ TEST_CASE("an option that another leaves without effect gets a warning") {
     };
     check_warns({"--dump-pose", "pose", "--screenshot", "a.png"}, "--screenshot is ignored with --dump-pose");
     check_warns({"--compare", "--mode", "lazy"}, "--mode is ignored with --compare");
+    check_warns({"--compare", "--overlay"}, "--overlay is ignored with --compare");
     check_warns({"--validate"}, "--validate is ignored with --no-draw");
     check_warns({"--speed", "2", "--time", "0"}, "--speed is ignored with --time");
     check_warns({"--speed", "2", "--count", "1"}, "--speed is ignored with one character");
@@ -126,18 +127,61 @@ TEST_CASE("neither a model nor a file that it names is overwritten, by any path"
              {model, buffer, skin, scratch.path / "hard", scratch.path / "." / "skin.png"})
             check_kept(output, {model});
     }
-    const fs::path earlier = scratch.write("pose.bin", "earlier");
-    CHECK(Run({model, "--dump-pose", earlier}).status == 0);
-    CHECK(json::parse(rig::read_file(earlier, 1 << 20)).contains("nodes"));
+}
+
+TEST_CASE("an output replaces only a file of its own kind, and has the name of one") {
+    const Scratch scratch;
+    const auto write = [&](const char* option, const char* name) {
+        return Run(
+            {"--headless", "--count", "1", "--frames", "1", "--size", "8x8", option, scratch.path / name});
+    };
+    for (const char* name : {"scene.bin", "package.json", "notes.png"}) {
+        scratch.write(name, R"({"name": "mine"})");
+        for (const char* option : {"--dump-pose", "--screenshot"})
+            write(option, name).check_fails("is not overwritten");
+        CHECK(rig::read_file(scratch.path / name, 100) == R"({"name": "mine"})");
+    }
+    write("--screenshot", "x.jpg").check_fails("must end in .png");
+    write("--dump-pose", "x.bin").check_fails("must end in .json");
+    for (int time = 0; time < 2; ++time) {
+        CHECK(write("--dump-pose", "x.json").status == 0);
+        CHECK(write("--screenshot", "x.PNG").status == 0);
+    }
+}
+
+TEST_CASE("with further files, it plays the first of their clips that is no T-pose") {
+    const Scratch scratch;
+    Sample sample;
+    sample.root["nodes"][2]["name"] = "head";
+    const fs::path model = scratch.write("model.glb", sample.glb());
+    json& clips = sample.root["animations"];
+    clips[1] = clips[0];
+    clips[0]["name"] = "T-Pose";
+    clips[1]["name"] = "Walk_Loop";
+    Run({model, scratch.write("clips.glb", sample.glb()), "--no-draw"})
+        .check_prints(R"(Playing "Walk_Loop")");
+}
+
+TEST_CASE("running out of memory is reported as that") {
+    const Scratch scratch;
+    Sample picture, mesh;
+    std::string png = chequer_png(2);
+    png.replace(16, 8, std::string("\0\0\x3e\0\0\0\x3e\0", 8));  // 15872 x 15872
+    picture.use_image({{"bufferView", picture.add_view(png)}});
+    mesh.root["accessors"][0] = json::parse(R"({"componentType": 5126, "type": "VEC3", "count": 9000000})");
+    const std::vector<std::string> tight{"sh", "-c", "ulimit -v 100000; exec \"$@\"", "sh"};
+    for (const Sample& sample : {picture, mesh})
+        Run({scratch.write("large.glb", sample.glb()), "--no-draw"}, tight).check_fails("ran out of memory");
+    Run({"--headless"}, tight).check_fails("ran out of memory");
 }
 
 TEST_CASE("a file that cannot be shown gets one line, and leaves earlier output alone") {
     const Scratch scratch;
-    const fs::path picture = scratch.write("picture.png", "earlier");
+    const fs::path picture = scratch.write("picture.png", "\x89PNG");
     const auto check_fails = [&](const std::string& bytes, const std::string& cause) {
         Run({scratch.write("bad\n.glb", bytes), "--headless", "--count", "10000", "--screenshot", picture})
             .check_fails("bad .glb: " + cause);
-        CHECK(rig::read_file(picture, 100) == "earlier");
+        CHECK(rig::read_file(picture, 100) == "\x89PNG");
     };
     check_fails(Sample().glb().substr(0, 99), "is truncated");
     check_fails(R"({"asset": {"version": "2.0"}})", "has no triangles");
@@ -152,7 +196,7 @@ TEST_CASE("a warning is one line, and a picture follows") {
     sample.use_image({{"uri", "absent.png"}});
     const Run run({scratch.write("model.glb", sample.glb()), "--headless", "--size", "9999x1", "--size",
                    "64x48", "--screenshot", scratch.path / "picture.png"});
-    run.check_prints("fps over 7 timed frames");
+    run.check_prints("Medians of 7 frames");
     run.check_prints("Wrote " + (scratch.path / "picture.png").string());
     check_one_line(run.errors, "absent.png");
     CHECK(rig::read_file(scratch.path / "picture.png", 1 << 20).starts_with("\x89PNG"));
@@ -173,23 +217,23 @@ TEST_CASE("a message from the validation layer fails the run") {
     CHECK(run.errors.find("the validation layer sent") != std::string::npos);
 }
 
-TEST_CASE("--compare prints each mode, and a frozen clip uploads nothing") {
-    const Run run({"--compare", "--validate", "--frames", "5", "--count", "2", "--size", "32x32"});
-    run.check_prints("eager       lazy     packed");
-    // Two characters of 52 joints, a root and a lantern, and a flock of 7 nodes.
-    run.check_prints("matrices uploaded           115        115        115");
-    run.check_prints("The CPU's whole frame, against eager");
-    run.check_prints("sets the frame rate");
-    Run({"--headless", "--frames", "5", "--count", "2", "--size", "32x32", "--time", "0.2"})
-        .check_prints("uploaded a frame: 0\n");
+TEST_CASE("--compare takes a crowd, needs no driver, and gives the counts and the times warm and cold") {
+    const Scratch scratch;
+    const Run run({scratch.write("model.glb", Sample().glb()), "--compare", "--frames", "2"}, no_driver);
+    // Of 48 characters' three joints, a leaf is animated.
+    for (const char* text : {"48 characters", "over 2 rounds", "eager      lazy    packed",
+                             "computed                   48        48       144", "Warm caches",
+                             "Cold caches", "times as fast", "nothing to save"})
+        run.check_prints(text);
 }
 
-TEST_CASE("--compare --no-draw needs no driver, and gives no ratio when nothing is animated") {
-    Run({"--compare", "--no-draw", "--count", "2"}, no_driver).check_prints("against eager: lazy");
+TEST_CASE("a still crowd uploads nothing, and gets no ratio") {
+    Run({"--headless", "--frames", "5", "--count", "2", "--size", "32x32", "--time", "0.2"})
+        .check_prints("0 computed, 0 uploaded\n");
     for (const char* still : {"--clip=none", "--time=0.2"}) {
-        const Run run({"--compare", "--no-draw", "--count", "2", still}, no_driver);
-        run.check_prints("nothing is animated");
-        CHECK(run.output.find("against eager") == std::string::npos);
+        const Run run({"--compare", "--frames", "1", "--count", "2", still});
+        run.check_prints("Nothing is written");
+        CHECK(run.output.find("times as fast") == std::string::npos);
     }
 }
 

@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "rig/measure.hpp"
 #include "rig/pose_json.hpp"
+#include "rig/travel.hpp"
 #include "sample.hpp"
 
 using doctest::Approx;
@@ -157,6 +157,54 @@ TEST_CASE("a specular-glossiness material shows its diffuse colour and texture")
     CHECK(load(sample).warnings.empty());
 }
 
+TEST_CASE("emission has its strength and its own coordinates, and is dark if its texture is lost") {
+    Sample sample;
+    sample.use_image({{"bufferView", sample.add_view(chequer_png(2))}});
+    sample.root["extensionsUsed"] = {"KHR_materials_emissive_strength"};
+    sample.root["materials"][0].update(json::parse(R"({"emissiveFactor": [1, 0.5, 0],
+        "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 3}},
+        "emissiveTexture": {"index": 0, "extensions": {"KHR_texture_transform": {"offset": [2, 4]}}}})"));
+    CHECK(material_of(sample).emission == glm::vec3(3, 1.5f, 0));
+    CHECK(material_of(sample).emission_texture == 1);
+    CHECK(load(sample).geometry.vertices[1].uv == glm::vec2(1));
+    CHECK(load(sample).geometry.vertices[1].emission_uv == glm::vec2(3, 5));
+    CHECK(load(sample).warnings.empty());
+    sample.use_image({{"uri", "absent.png"}});
+    CHECK(material_of(sample).emission == glm::vec3(0));
+}
+
+TEST_CASE("clips from another file move the nodes of the same name") {
+    const Scratch scratch;
+    Sample mesh, clips;
+    mesh.root.erase("animations");
+    // The mesh has the name of a bone, and comes first.
+    for (const std::size_t node : {0u, 1u, 2u})
+        mesh.root["nodes"][node]["name"] = node == 1 ? "hips" : "head";
+    clips.root.erase("meshes");
+    clips.root.erase("skins");
+    clips.root["nodes"] =
+        json::parse(R"([{"name": "hips", "children": [1]}, {"name": "head"}, {"name": "tail"}])");
+    clips.root["scenes"][0]["nodes"] = {0, 2};
+    json& channels = clips.root["animations"][0]["channels"];
+    channels[1] = channels[0];
+    channels[1]["target"]["node"] = 1;
+
+    rig::Model model = load(mesh);
+    const fs::path file = scratch.write("Stretch.glb", clips.glb());
+    rig::add_clips(model, file);
+    CHECK(top_at(model, 1) == Approx(3));
+    CHECK(rig::find_clip(model.clips, "stretch") == 0u);
+    CHECK(model.files.back() == file);
+    check_one_warning(model, "lacks 1 of the 2 nodes");
+
+    for (const Sample& stranger : {Sample(), mesh}) {
+        CHECK_THROWS_WITH(
+            rig::add_clips(model, scratch.write("Stretch.glb", stranger.glb())),
+            (file.string() + ": has no clip that animates a node with a name from the model").c_str());
+    }
+    CHECK(model.clips.size() == 1);
+}
+
 TEST_CASE("a blended material keeps its alpha, and only a masked one is cut out") {
     Sample sample;
     sample.root["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = 0.25;
@@ -214,7 +262,8 @@ TEST_CASE("what cannot be shown gives one warning and a model") {
     SUBCASE("a WebP texture") {
         const std::size_t view = sample.add_view("RIFF1234WEBPVP8 ");
         sample.use_image({{"bufferView", view}});
-        check_one_warning(load(sample), "a WebP image");
+        check_one_warning(load(sample),
+                          R"(a WebP image; convert it with `npx @gltf-transform/cli png --formats "*")");
         sample.root["textures"][0] = json::parse(R"({"extensions": {"EXT_texture_webp": {"source": 0}}})");
         sample.root["extensionsRequired"] = {"EXT_texture_webp"};
         check_one_warning(load(sample), "a WebP image");

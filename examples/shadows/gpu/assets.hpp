@@ -5,49 +5,39 @@
 
 namespace shadows {
 
-/// The scene's meshes and textures on the device, and the layout through which both passes draw them:
-/// set 0 is the frame in flight, and set 1 is the batch's texture.
+/// The scene's meshes and textures on the device, and the layout through which the passes draw them.
 class Assets {
 public:
     Assets(const gpu::Device& device, const Scene& scene)
-        : device_(device),
-          stage_(scene.stage),
-          vertices_(device.static_buffer(std::as_bytes(std::span(scene.geometry().vertices)))),
-          indices_(device.static_buffer(std::as_bytes(std::span(scene.geometry().indices)))),
-          instances_(device.static_buffer(std::as_bytes(std::span(stage_.instances)))) {
-        using enum vk::DescriptorType;
-        frame_layout_ =
-            device.set_layout({eUniformBuffer, eStorageBuffer, eStorageBuffer, eCombinedImageSampler});
-        texture_layout_ = device.set_layout({eCombinedImageSampler});
-        const std::array sets{*frame_layout_, *texture_layout_};
+        : stage_(scene.stage),
+          vertices_(device.filled(as_bytes(std::span(scene.geometry().vertices)), mesh)),
+          indices_(device.filled(as_bytes(std::span(scene.geometry().indices)), mesh)),
+          instances_(device.filled(as_bytes(std::span(stage_.instances)), mesh)) {
+        std::vector<vk::DescriptorSetLayoutBinding> bindings;
+        for (std::uint32_t i = 0; i < types.size(); ++i)
+            bindings.push_back({i, types[i], 1, gpu::both_stages});
+        set_layout_ = device.handle.createDescriptorSetLayout(vk::DescriptorSetLayoutCreateInfo{
+            .flags = vk::DescriptorSetLayoutCreateFlagBits::ePushDescriptorKHR}
+                                                                  .setBindings(bindings));
         const vk::PushConstantRange constants{gpu::both_stages, 0, sizeof(Constants)};
         layout = device.handle.createPipelineLayout(
-            vk::PipelineLayoutCreateInfo().setSetLayouts(sets).setPushConstantRanges(constants));
+            vk::PipelineLayoutCreateInfo().setSetLayouts(*set_layout_).setPushConstantRanges(constants));
+        for (const rig::Texture& source : scene.geometry().textures) textures_.emplace_back(device, source);
+    }
 
-        const auto set_count =
-            static_cast<std::uint32_t>(frames_in_flight + scene.geometry().textures.size());
-        const std::array<vk::DescriptorPoolSize, 3> sizes{{{eUniformBuffer, frames_in_flight},
-                                                           {eStorageBuffer, 2 * frames_in_flight},
-                                                           {eCombinedImageSampler, set_count}}};
-        pool_ = device.handle.createDescriptorPool(
-            vk::DescriptorPoolCreateInfo{.maxSets = set_count}.setPoolSizes(sizes));
-        for (const rig::Texture& source : scene.geometry().textures) {
-            const gpu::Texture& texture = textures_.emplace_back(device, source);
-            texture_sets_.push_back(
-                device.make_set(*pool_, *texture_layout_, {}, texture.image, *texture.sampler));
+    /// Binds the meshes, and a frame's buffers from binding 0 on. They then serve every pass.
+    void bind(const gpu::Commands& commands, std::span<const gpu::Buffer> buffers) const {
+        commands.bindVertexBuffers(0, {*vertices_.handle, *instances_.handle}, {0, 0});
+        commands.bindIndexBuffer(*indices_.handle, 0, vk::IndexType::eUint32);
+        for (std::uint32_t i = 0; i < buffers.size(); ++i) {
+            const vk::DescriptorBufferInfo whole{*buffers[i].handle, 0, VK_WHOLE_SIZE};
+            push(commands, i, {.pBufferInfo = &whole});
         }
     }
 
-    vk::DescriptorSet make_frame_set(std::initializer_list<vk::Buffer> buffers, const gpu::Image& shadow_map,
-                                     vk::Sampler sampler) const {
-        return device_.make_set(*pool_, *frame_layout_, buffers, shadow_map, sampler);
-    }
-
-    /// Binds the meshes and set 0, which then serve both passes.
-    void bind(const gpu::Commands& commands, vk::DescriptorSet frame_set) const {
-        commands.bindVertexBuffers(0, {*vertices_.handle, *instances_.handle}, {0, 0});
-        commands.bindIndexBuffer(*indices_.handle, 0, vk::IndexType::eUint32);
-        commands.bindDescriptorSets(vk::PipelineBindPoint::eGraphics, *layout, 0, frame_set, {});
+    void bind(const gpu::Commands& commands, std::uint32_t binding, const gpu::Texture& texture) const {
+        const vk::DescriptorImageInfo image{*texture.sampler, *texture.image.view, gpu::use::sampled.layout};
+        push(commands, binding, {.pImageInfo = &image});
     }
 
     /// Draws some instances of `batch`, and leaves out the fragments with less alpha than `cutoff`.
@@ -55,10 +45,11 @@ public:
               float cutoff, bool see_through) const {
         const rig::Primitive& primitive = batch.primitive;
         const rig::Material& material = primitive.material;
-        commands.bindDescriptorSets(vk::PipelineBindPoint::eGraphics, *layout, 1,
-                                    texture_sets_[material.texture], {});
-        commands.pushConstants<Constants>(*layout, gpu::both_stages, 0,
-                                          Constants{material.colour, cutoff, batch.skinned, see_through});
+        bind(commands, 5, textures_[material.texture]);
+        bind(commands, 6, textures_[material.emission_texture]);
+        commands.pushConstants<Constants>(
+            *layout, gpu::both_stages, 0,
+            Constants{material.colour, material.emission, cutoff, batch.skinned, see_through});
         commands.setCullMode(material.double_sided ? vk::CullModeFlagBits::eNone
                                                    : vk::CullModeFlagBits::eBack);
 
@@ -79,17 +70,28 @@ private:
     /// The same layout as in shaders/bindings.glsl.
     struct Constants {
         glm::vec4 colour;
+        glm::vec3 emission;
         float alpha_cutoff;
         vk::Bool32 skinned, see_through;
     };
 
-    const gpu::Device& device_;
+    static constexpr auto mesh =
+        vk::BufferUsageFlagBits::eVertexBuffer | vk::BufferUsageFlagBits::eIndexBuffer;
+    // The view; the matrices, their stamps and the panel; the shadow map, the base colour and the emission.
+    using enum vk::DescriptorType;
+    static constexpr std::array types{eUniformBuffer,       eStorageBuffer,        eStorageBuffer,
+                                      eStorageBuffer,       eCombinedImageSampler, eCombinedImageSampler,
+                                      eCombinedImageSampler};
+
+    void push(const gpu::Commands& commands, std::uint32_t binding, vk::WriteDescriptorSet write) const {
+        write.setDstBinding(binding).setDescriptorCount(1).setDescriptorType(types[binding]);
+        commands.pushDescriptorSetKHR(vk::PipelineBindPoint::eGraphics, *layout, 0, write);
+    }
+
     const Stage& stage_;
     gpu::Buffer vertices_, indices_, instances_;
-    vk::raii::DescriptorSetLayout frame_layout_ = nullptr, texture_layout_ = nullptr;
-    vk::raii::DescriptorPool pool_ = nullptr;
+    vk::raii::DescriptorSetLayout set_layout_ = nullptr;
     std::vector<gpu::Texture> textures_;
-    std::vector<vk::DescriptorSet> texture_sets_;
 };
 
 }  // namespace shadows

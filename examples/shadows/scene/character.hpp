@@ -12,46 +12,39 @@
 
 namespace shadows {
 
-/// A mesh that is not skinned, and rides on a joint unless it has been dropped.
-struct Rider {
+/// A mesh that is not skinned. It is attached to a joint unless it has been dropped.
+struct Attachment {
     const rig::Part* part = nullptr;
-    sloth::Socket<float> node;  ///< A socket is an ordinary node too, so it serves in every mode.
+    sloth::Socket<float> node;   ///< A socket is an ordinary node too, so it serves in every mode.
+    std::size_t eager_node = 0;  ///< An eager joint can be no parent of `node`, so this copies its local.
     bool held = true;
-    Trs from, to;  ///< Of its glide to the ground or back, which has come as far as `progress`.
-    float progress = 1;
+    Trs from, to;  ///< Of its glide to the ground or back.
 };
 
 /// One character's joints, in the storage that its mode names.
 class Character {
 public:
     /// `model` must outlive it.
-    Character(const rig::Model& model, const sloth::Skeleton<float>& skeleton, Mode mode) : model_(&model) {
-        for (const rig::Part& part : model.parts) {
-            if (!part.skinned) riders.emplace_back().part = &part;
-        }
-        set_mode(skeleton, mode);
-    }
-
-    /// Replaces the joints, which start at rest. The root and the riders stay, with their slots.
-    void set_mode(const sloth::Skeleton<float>& skeleton, Mode mode) {
-        // A joint that ends would leave its riders their place in the world, and not their offset.
-        for (Rider& rider : riders) rider.node.set_parent(nullptr, sloth::Keep::local);
-        mode_ = mode;
-        eager_ = mode == Mode::eager ? app::EagerTree(model_->parents, model_->rest) : app::EagerTree();
-        packed_ = mode == Mode::packed ? sloth::Pose<float>(skeleton) : sloth::Pose<float>();
-        lazy_ = std::vector<Node>(mode == Mode::lazy ? skeleton.size() : 0);
+    Character(const rig::Model& model, const sloth::Skeleton<float>& skeleton, Mode mode)
+        : model_(&model), mode_(mode), lazy_(mode == Mode::lazy ? skeleton.size() : 0) {
+        if (mode == Mode::eager) eager_ = app::EagerTree(model.parents, model.rest, model.parts.size());
+        if (mode == Mode::packed) packed_ = sloth::Pose<float>(skeleton);
         for (std::size_t joint = 0; joint < lazy_.size(); ++joint) {
             const std::int32_t parent = model_->parents[joint];
             lazy_[joint].set_local_trs(model_->rest[joint]);
             (parent < 0 ? root : lazy_[static_cast<std::size_t>(parent)]).add_child(lazy_[joint]);
         }
-        for (Rider& rider : riders) attach(rider, sloth::Keep::local);
-        seen_ = {};
+        for (const rig::Part& part : model.parts) {
+            if (part.skinned) continue;
+            attachments.emplace_back().part = &part;
+            attachments.back().eager_node = model.rest.size() + attachments.size();
+            attach(attachments.back(), sloth::Keep::local);
+        }
     }
 
     void set_place(const Trs& place) {
         if (mode_ == Mode::eager) {
-            eager_.set_local(eager_.root(), place);
+            eager_.set_local(model_->rest.size(), place);
         } else {
             root.set_local_trs(place);
         }
@@ -95,53 +88,55 @@ public:
             palette[joint] = glm::mat3x4(glm::transpose(joint_matrix(joint) * model_->inverse_binds[joint]));
     }
 
-    /// Calls `put(node, world matrix)` for the root and the riders. An eager joint can be no parent of a
-    /// sloth node, so a rider stays a root there, with its offset as its local.
+    /// Calls `put(node, world matrix)` for the root and the attachments.
     void list_eager_nodes(const auto& put) const {
-        put(root, eager_.world_matrix(eager_.root()));
-        for (const Rider& rider : riders) {
-            const glm::mat4 local = rider.node.local_matrix();
-            put(rider.node, rider.held ? joint_matrix(rider.part->joint) * local : local);
-        }
+        put(root, eager_.world_matrix(model_->rest.size()));
+        for (const Attachment& attachment : attachments)
+            put(attachment.node, eager_.world_matrix(attachment.eager_node));
     }
 
-    /// Takes a rider off its joint, or puts it back, without moving it. It then glides to `rider.to`.
-    void set_held(Rider& rider, bool held) {
+    /// Takes an attachment off its joint, or puts it back, without moving it.
+    void set_held(std::size_t index, bool held) {
+        Attachment& attachment = attachments[index];
         if (mode_ == Mode::eager) {
-            const glm::mat4 hand = joint_matrix(rider.part->joint);
-            rider.node.set_local_matrix((held ? glm::affineInverse(hand) : hand) * rider.node.local_matrix());
+            const glm::mat4 hand = joint_matrix(attachment.part->joint);
+            attachment.node.set_local_matrix((held ? glm::affineInverse(hand) : hand) *
+                                             attachment.node.local_matrix());
         }
-        rider.held = held;
+        attachment.held = held;
         // A hand scaled to nothing has no space in which to keep a world transform.
-        if (attach(rider, sloth::Keep::world) != sloth::Status::ok) attach(rider, sloth::Keep::local);
-        rider.from = rider.node.local_trs();
-        rider.progress = 0;
+        if (attach(attachment, sloth::Keep::world) != sloth::Status::ok)
+            attach(attachment, sloth::Keep::local);
+        attachment.from = attachment.node.local_trs();
     }
 
-    void glide(float seconds) {
-        for (Rider& rider : riders) {
-            if (rider.progress >= 1) continue;
-            rider.progress = glm::min(rider.progress + seconds / 0.4f, 1.f);
+    void glide(float progress) {
+        for (Attachment& attachment : attachments) {
+            if (!attachment.part->prop) continue;
             // The square starts from rest and speeds up, as a fall does.
-            rider.node.set_local_trs(sloth::blend(rider.from, rider.to, rider.progress * rider.progress));
+            attachment.node.set_local_trs(sloth::blend(attachment.from, attachment.to, progress * progress));
+            if (mode_ == Mode::eager) eager_.set_local(attachment.eager_node, attachment.node.local_trs());
             ++node_writes_;
         }
     }
 
-    int path = 0;
-    float angle = 0;  ///< Where on the path it starts.
     Node root;
-    std::vector<Rider> riders;
+    std::vector<Attachment> attachments;
 
 private:
-    sloth::Status attach(Rider& rider, sloth::Keep keep) {
-        if (!rider.held || mode_ == Mode::eager) return rider.node.set_parent(nullptr, keep);
-        return mode_ == Mode::lazy ? rider.node.set_parent(&lazy_[rider.part->joint], keep)
-                                   : rider.node.attach(root, packed_, rider.part->joint, keep);
+    sloth::Status attach(Attachment& attachment, sloth::Keep keep) {
+        if (mode_ == Mode::eager) {
+            eager_.unlink(attachment.eager_node);
+            if (attachment.held) eager_.link(attachment.eager_node, attachment.part->joint);
+            eager_.set_local(attachment.eager_node, attachment.node.local_trs());
+        }
+        if (!attachment.held || mode_ == Mode::eager) return attachment.node.set_parent(nullptr, keep);
+        return mode_ == Mode::lazy ? attachment.node.set_parent(&lazy_[attachment.part->joint], keep)
+                                   : attachment.node.attach(root, packed_, attachment.part->joint, keep);
     }
 
     const rig::Model* model_;
-    Mode mode_ = Mode::packed;
+    Mode mode_;
     app::EagerTree eager_;
     std::vector<Node> lazy_;
     sloth::Pose<float> packed_;

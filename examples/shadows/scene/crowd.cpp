@@ -1,15 +1,19 @@
-// What the characters play, and what they attend to.
-
 #include "shadows/scene/crowd.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <numeric>
 #include <utility>
+
+#include "rig/sculptor.hpp"
+#include "rig/travel.hpp"
 
 namespace shadows {
 namespace {
 
-constexpr float fade_seconds = 0.4f;
+constexpr float headway = 2, fade_seconds = 0.4f;
+constexpr std::array wardrobe{0xe0523eu, 0x2f8fc7u, 0xf2b531u, 0x35a58bu, 0x8a63c9u, 0xf08233u, 0xe86f9du};
+
+// This fits the smallest storage buffer that Vulkan guarantees.
+constexpr std::size_t max_elements = 2'000'000;
 
 Stance blend(const Stance& from, const Stance& to, float weight) {
     return {sloth::blend(from.fit, to.fit, weight), glm::mix(from.size, to.size, weight),
@@ -17,6 +21,126 @@ Stance blend(const Stance& from, const Stance& to, float weight) {
 }
 
 }  // namespace
+
+Crowd::Crowd(const rig::Model& model, std::optional<std::size_t> clip, const app::Options& options,
+             Stage& stage)
+    : spare_pose(rig::make_skeleton(model)),
+      model_(model),
+      rest_matrices_(rig::model_matrices(model, rig::rest_pose, 0)),
+      scale_(rig::fit_scale(model)),
+      frozen_time_(options.time),
+      speed_(options.speed),
+      all_joints_(model.rest.size()),
+      routes_(options.count),
+      mode_(options.mode),
+      clip_(clip.value_or(model.clips.size())) {
+    rig::require(model.why_empty.empty(), model.why_empty);
+    std::size_t elements = model.rest.size();
+    for (const rig::Part& part : model.parts) {
+        elements += part.primitives.size();
+        skinned_ |= part.skinned;
+    }
+    rig::require(elements * options.count <= max_elements, "allows --count ", max_elements / elements,
+                 " at most: the limit is ", max_elements, " joints and primitives in all");
+
+    std::iota(all_joints_.begin(), all_joints_.end(), 0);
+    for (const Mode mode : app::modes) {
+        auto& [characters, tracker] = storages[mode];
+        characters.reserve(size());
+        while (characters.size() < size()) {
+            Character& character = characters.emplace_back(model, spare_pose.skeleton(), mode);
+            tracker.track(character.root);
+            for (Attachment& attachment : character.attachments) tracker.track(attachment.node);
+        }
+    }
+    stage.crowd_worlds.resize(storages[mode_].tracker.slot_count());
+    stage.first_park_slot = static_cast<std::uint32_t>(stage.crowd_worlds.size() + size() * palette_size());
+    assign_paths();
+    add_batches(stage);
+    start_clip();
+    stance_ = playing.back().stance;
+}
+
+void Crowd::assign_paths() {
+    if (size() == 1) return;
+    for (std::size_t first = 0; first < size(); ++path_count_) {
+        const auto room = static_cast<std::size_t>(tau * paths::radius(path_count_) / headway);
+        const std::size_t count = std::min(room, size() - first);
+        for (std::size_t i = 0; i < count; ++i) {
+            routes_[first + i].path = path_count_;
+            routes_[first + i].angle =
+                tau * (static_cast<float>(i) + 0.3f * scatter(first + i)) / static_cast<float>(count);
+        }
+        first += count;
+    }
+}
+
+void Crowd::add_batches(Stage& stage) {
+    const auto& [characters, tracker] = storages[mode_];
+    std::size_t attachment = 0;
+    for (const rig::Part& part : model_.parts) {
+        std::vector<Instance> instances;
+        for (std::size_t i = 0; i < size(); ++i) {
+            const Node& node = part.skinned ? characters[i].root : characters[i].attachments[attachment].node;
+            instances.push_back({tracker.slot_of(node),
+                                 static_cast<std::uint32_t>(tracker.slot_count() + i * palette_size()),
+                                 rig::srgb(wardrobe[i % wardrobe.size()])});
+        }
+        if (!part.skinned) ++attachment;
+
+        for (const rig::Primitive& primitive : part.primitives) {
+            Batch batch{.primitive = primitive, .skinned = part.skinned, .on_joint = !part.skinned};
+            rig::Bounds box;
+            for (const rig::Vertex& vertex : model_.vertices_of(primitive))
+                box.add({vertex.position, vertex.position});
+            batch.centre = (box.min + box.max) / 2.f;
+            if (part.skinned) {
+                const glm::mat4 skin =
+                    rig::vertex_matrix(model_, part, model_.vertices_of(primitive)[0], rest_matrices_);
+                batch.mirrored_skin = Stage::mirrors(skin);
+                batch.centre = skin * glm::vec4(batch.centre, 1);
+            }
+            stage.add(batch, instances);
+        }
+    }
+}
+
+Trs Crowd::place_of(std::size_t character) const {
+    const Trs& fit = stance_.fit;
+    if (path_count_ == 0) return fit;
+    const Route& walker = routes_[character];
+    const float radius = paths::radius(walker.path), direction = paths::direction(walker.path);
+    const auto laps = static_cast<float>(glm::fract(metres_walked_ / (tau * radius)));
+    const glm::quat heading = yaw(walker.angle + direction * tau * (laps + 0.25f));
+    // The middle of the park lies to the left or the right.
+    return {heading * (fit.position - glm::vec3(direction * radius, 0, 0)), heading * fit.rotation,
+            fit.scale};
+}
+
+void Crowd::toggle_props() {
+    const std::vector<Attachment>& sample = storages[mode_].characters.front().attachments;
+    const bool drop = !dropped_;
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+        const rig::Part& part = *sample[i].part;
+        if (!part.prop) continue;
+        dropped_ = drop;
+        gliding_ = fade_seconds;
+        // A prop lands turned as it is in the rest pose, with its lowest point on the ground.
+        Node at_rest;
+        at_rest.set_local_matrix(rest_matrices_[part.joint]);
+        const float height =
+            at_rest.local_position().y - rig::part_bounds(model_, part, rest_matrices_).min.y;
+        for (std::size_t who = 0; who < size(); ++who) {
+            for (Storage& storage : storages) storage.characters[who].set_held(i, !drop);
+            const glm::vec3 from = storages[mode_].characters[who].attachments[i].from.position;
+            const Trs landed{{from.x, height * scale_, from.z},
+                             place_of(who).rotation * at_rest.local_rotation(),
+                             at_rest.local_scale() * scale_};
+            for (Storage& storage : storages)
+                storage.characters[who].attachments[i].to = drop ? landed : Trs();
+        }
+    }
+}
 
 void Crowd::start_clip() {
     const rig::Clip& next = clip_ < model_.clips.size() ? model_.clips[clip_] : rig::rest_pose;
@@ -29,12 +153,13 @@ void Crowd::start_clip() {
     const glm::quat turn = yaw(velocity == glm::vec2(0) ? 0 : -std::atan2(velocity.x, velocity.y));
     const glm::vec3 centre = (bounds.min + bounds.max) / 2.f;
     const bool runs = next.duration > 0 && !frozen_time_;
+    const bool moves_arm = model_.limbs && std::ranges::binary_search(sampler.joints(), model_.limbs->arm);
     const Stance stance{
         .fit = {turn * glm::vec3(centre.x, floor, centre.z) * -scale_, turn, glm::vec3(scale_)},
         .size = bounds.size() * scale_,
         .speed = path_count_ > 0 ? speed_.value_or(runs ? glm::length(velocity) * scale_ : 0) : 0,
-        .attention = runs && model_.limbs ? 1.f : 0.f};
-    playing.push_back({std::move(sampler), stance, std::vector<std::size_t>(characters.size()), model_.rest});
+        .attention = runs && moves_arm ? 1.f : 0.f};
+    playing.push_back({std::move(sampler), stance, std::vector<std::size_t>(size()), model_.rest});
 }
 
 void Crowd::advance(float seconds, bool running) {
@@ -52,7 +177,12 @@ void Crowd::advance(float seconds, bool running) {
     changing_ = std::exchange(fresh_, false) || playing.size() > 1;
     moving_ = changing_ || (running && stance_.speed > 0);
     posing_ = moving_ || (running && clip().duration > 0 && !animated_joints().empty());
-    for (Character& character : characters) character.glide(seconds);
+    if (gliding_ < 0) return;
+    gliding_ -= seconds;
+    for (Storage& storage : storages) {
+        for (Character& character : storage.characters)
+            character.glide(std::min(1 - gliding_ / fade_seconds, 1.f));
+    }
 }
 
 float Crowd::time_of(const Playing& clip, std::size_t character) const {
@@ -61,13 +191,12 @@ float Crowd::time_of(const Playing& clip, std::size_t character) const {
     return rig::clamp_time(played, frozen_time_.value_or(glm::fract(cycles) * played.duration));
 }
 
-std::optional<Lure> Crowd::notice(std::size_t character, const Trs& place, const Park& park) const {
+std::optional<Sighting> Crowd::notice(std::size_t character, const Trs& place, const Park& park) const {
     if (!model_.limbs || stance_.attention == 0) return std::nullopt;
     constexpr float sight = 2.5f, behind = -0.5f;
     // They fly further apart than a character sees, so the weights fall to zero between one and the next.
     const std::span<const glm::mat4> worlds = park.world.world_matrices();
-    for (const sloth::NodeId body :
-         park.flocks[static_cast<std::size_t>(characters[character].path)].bodies) {
+    for (const sloth::NodeId body : park.flocks[static_cast<std::size_t>(routes_[character].path)].bodies) {
         const glm::vec3 offset = glm::vec3(worlds[body.slot()][3]) - place.position;
         const float distance = glm::length(glm::vec2(offset.x, offset.z));
         if (distance >= sight) continue;
@@ -79,8 +208,8 @@ std::optional<Lure> Crowd::notice(std::size_t character, const Trs& place, const
             look * glm::smoothstep(0.1f, 0.5f, at.x) * (1 - glm::smoothstep(1.2f, 1.8f, distance));
         // The claws go on past the wrist.
         const glm::vec3 shoulder = rest_matrices_[model_.limbs->arm][3];
-        const glm::vec3 grasp = glm::mix(shoulder, at, 0.7f), elbow = shoulder + glm::vec3(0.3f, -1, -0.5f);
-        return Lure{*model_.limbs, at, grasp, elbow, look, reach};
+        const glm::vec3 wrist = glm::mix(shoulder, at, 0.7f), elbow = shoulder + glm::vec3(0.3f, -1, -0.5f);
+        return Sighting{*model_.limbs, at, wrist, elbow, look, reach};
     }
     return std::nullopt;
 }
@@ -90,12 +219,8 @@ void Crowd::next_clip() {
     start_clip();
 }
 
-void Crowd::next_mode() {
-    mode_ = app::modes[(static_cast<std::size_t>(mode_) + 1) % app::modes.size()];
-    for (std::size_t i = 0; i < characters.size(); ++i) {
-        characters[i].set_mode(spare_pose.skeleton(), mode_);
-        characters[i].set_place(place_of(i));
-    }
+void Crowd::set_mode(Mode mode) {
+    mode_ = mode;
     fresh_ = true;
 }
 

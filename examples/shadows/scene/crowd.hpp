@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sloth/change_tracker.hpp>
+
 #include "rig/measure.hpp"
 #include "shadows/scene/character.hpp"
 #include "shadows/scene/park.hpp"
@@ -11,7 +13,7 @@ struct Stance {
     Trs fit;  ///< From the model's space to the path's, which has its ground at 0 and leads along +Z.
     glm::vec3 size{0};    ///< Over the clip, in metres.
     float speed = 0;      ///< In metres a second.
-    float attention = 0;  ///< For butterflies. The rest pose and a frozen clip are shown as they are.
+    float attention = 0;  ///< For butterflies. A frozen clip, or one that rests the arm, is left as it is.
 };
 
 /// A clip that the whole crowd plays, each character at its own time.
@@ -24,11 +26,10 @@ struct Playing {
 };
 
 /// Something that a character has noticed, in its own space.
-struct Lure {
+struct Sighting {
     rig::Limbs limbs;
-    glm::vec3 position, grasp,
-        elbow;          ///< Where to look, where to put the wrist, and where to point the elbow.
-    float look, reach;  ///< Weights.
+    glm::vec3 position, wrist, elbow;  ///< What to look at, and where to put the arm.
+    float look, reach;                 ///< Weights.
 };
 
 /// Copies of one model, scaled to human size and stood on the ground. One alone stays at the origin; more
@@ -52,25 +53,36 @@ public:
     Trs place_of(std::size_t character) const;
 
     /// The butterfly, if any, that a built-in character at `place` attends to.
-    std::optional<Lure> notice(std::size_t character, const Trs& place, const Park& park) const;
+    std::optional<Sighting> notice(std::size_t character, const Trs& place, const Park& park) const;
 
     void next_clip();  ///< After the last comes the rest pose.
-    void next_mode();
+    /// Also makes the next frame write every joint, which a storage needs after a time without writes.
+    void set_mode(Mode mode);
     void toggle_props();  ///< Drops them or picks them up.
 
     const rig::Clip& clip() const { return playing.back().sampler.clip(); }
     Mode mode() const { return mode_; }
-    bool is_skinned() const { return skinned_; }
     bool props_dropped() const { return dropped_; }
     int path_count() const { return path_count_; }
     glm::vec3 character_size() const { return stance_.size; }
-    std::size_t palette_size() const { return characters.size() * model_.rest.size(); }
+    std::size_t size() const { return routes_.size(); }
+    std::size_t palette_size() const { return skinned_ ? model_.inverse_binds.size() : 0; }
 
-    std::vector<Character> characters;
+    /// The crowd is kept in every mode, with the same slots, to measure the modes side by side.
+    struct Storage {
+        std::vector<Character> characters;
+        sloth::ChangeTracker<Node> tracker{frames_in_flight};  ///< Of their roots and attachments.
+    };
+    std::array<Storage, app::modes.size()> storages;
     std::vector<Playing> playing;  ///< The oldest first.
     sloth::Pose<float> spare_pose;
 
 private:
+    struct Route {
+        int path = 0;
+        float angle = 0;  ///< Where on the path it starts.
+    };
+
     void assign_paths();
     void add_batches(Stage& stage);
     void start_clip();
@@ -81,12 +93,14 @@ private:
     const std::optional<double> frozen_time_;
     const std::optional<float> speed_;
     std::vector<std::uint32_t> all_joints_;
+    std::vector<Route> routes_;
     int path_count_ = 0;
     bool skinned_ = false;
 
     Mode mode_;
     std::size_t clip_;
     Stance stance_;
+    float gliding_ = -1;  ///< Seconds until the props have fallen, or are back in the hand.
     double clock_ = 0, metres_walked_ = 0;
     bool dropped_ = false, fresh_ = true, changing_ = false, posing_ = false, moving_ = false;
 };

@@ -70,7 +70,7 @@ public:
         }
     }
 
-    sloth::Hierarchy<float> world{frames_in_flight};
+    sloth::Hierarchy<float> world{2 * frames_in_flight};
     std::vector<Flock> flocks;  ///< One for each path, or none.
     std::uint32_t prop_count = 0;
     float radius = clearing + 1, height = 1.8f;  ///< Of an upright cylinder round all that casts a shadow.
@@ -87,7 +87,7 @@ private:
     }
 
     Instance instance_of(sloth::NodeId node, glm::vec3 tint = glm::vec3(1)) const {
-        return {stage_.tracker.slot_count() + node.slot(), 0, tint};
+        return {stage_.first_park_slot + node.slot(), 0, tint};
     }
 
     // They fly against the walkers, and pass on the side of the free arm.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <iomanip>
+
 #include <glm/ext/matrix_transform.hpp>
 
+#include "rig/text.hpp"
 #include "shadows/scene/crowd.hpp"
 
 namespace shadows {
@@ -19,28 +22,38 @@ public:
           crowd(model_, clip, options, stage),
           park(crowd.path_count(), options.props, model_.limbs || options.props, model_.geometry, stage),
           camera(look_at(crowd)),
-          shadows(!options.no_shadows) {}
+          shown(options.shown) {}
     Scene(Scene&&) = delete;
 
     Stage stage;
     Crowd crowd;
     Park park;
     app::Camera camera;
-    bool shadows, paused = false;
+    app::Shown shown;
+    bool paused = false;
+    std::uint32_t frame = 0;  ///< Counts from 1.
     const glm::vec3 to_sun = glm::normalize(glm::vec3(-0.55f, 0.78f, 0.55f));
 
     /// Steps the clocks, and moves the props.
     void advance(float seconds) {
+        ++frame;
         const bool running = !paused && !frozen_;
         crowd.advance(seconds, running);
         if (running) park.advance(seconds);
     }
 
     const rig::Geometry& geometry() const { return model_.geometry; }
-    std::size_t slot_count() const { return stage.tracker.slot_count() + park.world.slot_count(); }
+    std::size_t slot_count() const { return stage.first_park_slot + park.world.slot_count(); }
+    glm::vec3 sky() const { return shown.uploads ? glm::vec3(0.5f) : glm::vec3(0.62f, 0.77f, 0.92f); }
 
-    /// From the world to the shadow map. It fits the scene and ignores the camera, so shadow edges never
-    /// crawl.
+    std::string describe() const {
+        return rig::printable(rig::concat("clip ", std::quoted(crowd.clip().name), paused ? ", paused" : "",
+                                          shown.shadows ? "" : ", no shadows",
+                                          crowd.props_dropped() ? ", props dropped" : "",
+                                          shown.uploads ? ", uploads in orange" : ""));
+    }
+
+    /// From the world to the shadow map. It ignores the camera, so shadow edges never crawl.
     glm::mat4 light_matrix() const {
         const glm::vec3 size = crowd.character_size();
         const float radius = std::max(park.radius, paths::radius(crowd.path_count() - 1) + glm::length(size));

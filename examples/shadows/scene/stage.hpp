@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <tuple>
-#include <utility>
 #include <vector>
-
-#include <sloth/change_tracker.hpp>
 
 #include "app/options.hpp"
 #include "rig/model.hpp"
@@ -15,14 +12,14 @@ namespace shadows {
 
 using app::Mode;
 using rig::Node;
-using rig::Trs;
+using rig::Trs, rig::tau, rig::yaw;
 
 inline constexpr std::size_t frames_in_flight = 3;
 
 /// One copy of a primitive, as the vertex shader reads it.
 struct Instance {
-    std::uint32_t slot = 0;         ///< In the buffer of world matrices.
-    std::uint32_t first_joint = 0;  ///< Of its character in the buffer of palettes.
+    std::uint32_t slot = 0;         ///< Of its world matrix.
+    std::uint32_t first_joint = 0;  ///< The slot where its character's palette starts.
     glm::vec3 tint{1};
 };
 
@@ -39,9 +36,9 @@ struct Batch {
 
 /// All that there is to draw. It is filled once; after that only the matrices change.
 struct Stage {
-    sloth::ChangeTracker<Node> tracker{frames_in_flight};  ///< Of the characters' roots and rigid parts.
-    std::vector<glm::mat4> crowd_worlds;  ///< By its slots: a copy, as mapped memory is slow to read.
-    std::uint64_t flips = 0;              ///< How often one of them has changed its winding.
+    /// The slots are the characters' roots and rigid parts, then their palettes, then the park's nodes.
+    std::uint32_t first_park_slot = 0;
+    std::vector<glm::mat4> crowd_worlds;  ///< A copy of the first kind, as mapped memory is slow to read.
     std::vector<Instance> instances;
     std::vector<Batch> batches;
 
@@ -57,10 +54,6 @@ struct Stage {
     }
 
     static bool mirrors(const glm::mat4& matrix) { return glm::determinant(glm::dmat3(matrix)) < 0; }
-
-    void note(std::uint32_t slot, const glm::mat4& world) {
-        flips += mirrors(std::exchange(crowd_worlds[slot], world)) != mirrors(world);
-    }
 
     /// Whether the triangles of one of the batch's instances wind the other way.
     bool is_mirrored(const Batch& batch, std::uint32_t instance) const {
@@ -88,13 +81,9 @@ constexpr float radius(int path) { return first_radius + pitch * static_cast<flo
 constexpr float direction(int path) { return path % 2 == 0 ? 1 : -1; }  ///< Of the walkers, about +Y.
 }  // namespace paths
 
-inline constexpr float tau = glm::two_pi<float>();
-
 /// A number in [0, 1) that spreads successive `i` evenly, the same on every run.
 inline float scatter(std::size_t i) {
     return static_cast<float>(glm::fract(static_cast<double>(i) * glm::golden_ratio<double>()));
 }
-
-inline glm::quat yaw(float angle) { return glm::angleAxis(angle, glm::vec3(0, 1, 0)); }
 
 }  // namespace shadows

@@ -1,6 +1,6 @@
 // What every stage is given. gpu/renderer.cpp and gpu/assets.hpp have the same layouts.
 
-layout(set = 0, binding = 0) uniform View {
+layout(binding = 0) uniform View {
     mat4 camera;
     mat4 light;
     vec3 eye;
@@ -8,10 +8,12 @@ layout(set = 0, binding = 0) uniform View {
     vec3 to_sun;
     bool palettes_in_world;
     vec3 sky;
+    uint tinted_frame;  // What was uploaded in this frame is tinted. 0 for none.
 } view;
 
 layout(push_constant) uniform Batch {
     vec4 colour;
+    vec3 emission;
     float alpha_cutoff;
     bool skinned;
     bool see_through;

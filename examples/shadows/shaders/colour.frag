@@ -1,13 +1,15 @@
 #version 450
 #include "bindings.glsl"
 
-layout(set = 0, binding = 3) uniform sampler2DShadow shadow_map;
-layout(set = 1, binding = 0) uniform sampler2D base_colour;
+layout(binding = 4) uniform sampler2DShadow shadow_map;
+layout(binding = 5) uniform sampler2D base_colour;
+layout(binding = 6) uniform sampler2D emission;
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 smooth_normal;
-layout(location = 2) in vec2 uv;
+layout(location = 2) in vec4 uvs;
 layout(location = 3) centroid in vec4 colour;
+layout(location = 4) flat in uint stamp;
 
 layout(location = 0) out vec4 out_colour;
 
@@ -39,12 +41,15 @@ float sun_visibility(vec3 normal) {
 }
 
 void main() {
-    vec4 albedo = colour * texture(base_colour, uv);
+    vec4 albedo = colour * texture(base_colour, uvs.xy);
     vec3 normal = surface_normal();
     vec3 light = mix(bounce, skylight, normal.y * 0.5 + 0.5) +
                  sunlight * max(dot(normal, view.to_sun), 0) * sun_visibility(normal);
+    vec3 lit = albedo.rgb * light + batch.emission * texture(emission, uvs.zw).rgb;
+    if (view.tinted_frame != 0)
+        lit = dot(lit, vec3(0.2, 0.7, 0.1)) * vec3(0.6) + (stamp == view.tinted_frame ? vec3(0.9, 0.16, 0) * light : vec3(0));
     float haze = 1 - exp(-0.6 * max(distance(position, view.eye) / view.haze_start - 1, 0));
-    out_colour = vec4(mix(albedo.rgb * light, view.sky, haze), batch.see_through ? albedo.a : 1);
+    out_colour = vec4(mix(lit, view.sky, haze), batch.see_through ? albedo.a : 1);
 
     // Last, because the derivatives above need the neighbouring fragments alive.
     if (batch.alpha_cutoff > 0 && albedo.a < batch.alpha_cutoff) discard;

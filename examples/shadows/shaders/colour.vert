@@ -3,11 +3,15 @@
 
 layout(location = 6) in vec3 normal;
 layout(location = 7) in vec3 tint;
+layout(location = 8) in vec2 emission_uv;
+
+layout(binding = 2) readonly buffer Stamps { uint stamps[]; };
 
 layout(location = 0) out vec3 out_position;
 layout(location = 1) out vec3 out_normal;
-layout(location = 2) out vec2 out_uv;
+layout(location = 2) out vec4 out_uvs;
 layout(location = 3) out vec4 out_colour;
+layout(location = 4) flat out uint out_stamp;
 
 // The inverse transpose up to a positive factor, and finite even where a scale is zero.
 vec3 turn_normal(mat3 m, vec3 n) {
@@ -23,7 +27,8 @@ void main() {
     vec4 world = to_world * vec4(position, 1);
     out_position = world.xyz;
     out_normal = turn_normal(mat3(to_world), normal);
-    out_uv = uv;
+    out_uvs = vec4(uv, emission_uv);
+    out_stamp = max(stamps[instance.x], batch.skinned ? stamps[instance.y] : 0);
     out_colour = colour * batch.colour * vec4(tint, 1);
     gl_Position = view.camera * world;
 }

@@ -1,7 +1,7 @@
 #version 450
 #include "bindings.glsl"
 
-layout(set = 1, binding = 0) uniform sampler2D base_colour;
+layout(binding = 5) uniform sampler2D base_colour;
 
 layout(location = 0) in vec2 uv;
 layout(location = 1) in float alpha;

@@ -7,18 +7,18 @@ layout(location = 1) in vec2 uv;
 layout(location = 2) in vec4 colour;
 layout(location = 3) in uvec4 joints;
 layout(location = 4) in vec4 weights;
-layout(location = 5) in uvec2 instance;  // The slot of its world matrix, and the character's first joint.
+layout(location = 5) in uvec2 instance;  // The slots of its world matrix and of its palette's first.
 
-layout(set = 0, binding = 1) readonly buffer Worlds { mat4 worlds[]; };
-layout(set = 0, binding = 2) readonly buffer Palettes { mat3x4 palettes[]; };
+layout(binding = 1) readonly buffer Matrices { mat3x4 matrices[]; };  // The top three rows of each.
 
 mat4 vertex_to_world() {
-    if (!batch.skinned) return worlds[instance.x];
+    mat4 world = mat4(transpose(matrices[instance.x]));
+    if (!batch.skinned) return world;
 
     uvec4 at = instance.y + joints;
-    mat3x4 rows = weights.x * palettes[at.x] + weights.y * palettes[at.y] +
-                  weights.z * palettes[at.z] + weights.w * palettes[at.w];
+    mat3x4 rows = weights.x * matrices[at.x] + weights.y * matrices[at.y] +
+                  weights.z * matrices[at.z] + weights.w * matrices[at.w];
     mat4 skin = mat4(transpose(rows));
     // Joints that are nodes hang under their character. A packed pose is relative to it.
-    return view.palettes_in_world ? skin : worlds[instance.x] * skin;
+    return view.palettes_in_world ? skin : world * skin;
 }

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include <sloth/detail/simd/baseline.hpp>
-#include <sloth/detail/tree/links.hpp>
-#include <sloth/trs.hpp>
+#include <sloth/transform.hpp>
+
+#include "rig/work_count.hpp"
 
 namespace app {
 
@@ -18,17 +18,21 @@ class EagerTree {
 public:
     EagerTree() = default;
 
-    EagerTree(std::span<const std::int32_t> parents, std::span<const sloth::Trs<float>> locals)
-        : nodes_(parents.size() + 1) {
+    /// Its nodes are the joints, then their root, then `spare` unlinked ones.
+    EagerTree(std::span<const std::int32_t> parents, std::span<const sloth::Trs<float>> locals,
+              std::size_t spare)
+        : nodes_(parents.size() + 1 + spare) {
         for (std::size_t joint = 0; joint < parents.size(); ++joint) {
             nodes_[joint].store(locals[joint]);
-            nodes_[joint].link(parents[joint] < 0 ? nodes_.back()
-                                                  : nodes_[static_cast<std::size_t>(parents[joint])]);
+            link(joint, parents[joint] < 0 ? parents.size() : static_cast<std::size_t>(parents[joint]));
         }
-        set_local(root(), {});
+        set_local(parents.size(), {});
     }
 
-    std::size_t root() const { return nodes_.size() - 1; }
+    /// Both take effect at the node's next write.
+    void link(std::size_t node, std::size_t parent) { nodes_[node].link(nodes_[parent]); }
+    void unlink(std::size_t node) { nodes_[node].unlink(); }
+
     const glm::mat4& world_matrix(std::size_t node) const { return nodes_[node].world; }
 
     void set_local(std::size_t node, const sloth::Trs<float>& local) {
@@ -38,6 +42,7 @@ public:
         for (Node* at = top; at; at = at->next_within(top)) {
             sloth::detail::compose(&(at->parent_ ? at->parent_->world : identity)[0].x, at->position.data(),
                                    at->rotation.data(), at->scale.data(), &at->world[0].x);
+            ++rig::matrices_computed;
         }
     }
 

@@ -34,8 +34,6 @@ std::string without_leading_zeros(const std::string& number) {
                : number;
 }
 
-std::string check_name(const std::string& name) { return name.empty() ? "needs a file's name" : ""; }
-
 std::vector<std::string> ignored_options(const CLI::App& line, const Options& options) {
     std::vector<std::string> warnings;
     const auto ignore = [&](const char* cause, std::initializer_list<const char*> names) {
@@ -43,14 +41,18 @@ std::vector<std::string> ignored_options(const CLI::App& line, const Options& op
             if (line.count(name) > 0) warnings.push_back(rig::concat(name, " is ignored with ", cause));
         }
     };
-    if (!options.dump_pose.empty()) {
-        ignore("--dump-pose", {"--count", "--props", "--speed", "--size", "--no-shadows", "--validate",
-                               "--no-draw", "--frames", "--screenshot"});
-        return warnings;
+    const bool dumps = !options.dump_pose.empty();
+    if (dumps || options.no_draw) {
+        ignore(dumps             ? "--dump-pose"
+               : options.compare ? "--compare"
+                                 : "--no-draw",
+               {"--size", "--no-shadows", "--overlay", "--show-uploads", "--show-shadow-map", "--validate",
+                "--screenshot"});
     }
-    if (options.no_draw) ignore("--no-draw", {"--size", "--no-shadows", "--validate", "--screenshot"});
     if (options.compare) ignore("--compare", {"--mode"});
-    if (options.time) {
+    if (dumps) {
+        ignore("--dump-pose", {"--count", "--props", "--speed", "--no-draw", "--frames"});
+    } else if (options.time) {
         ignore("--time", {"--speed"});
     } else if (options.count == 1) {
         ignore("one character, which has no path; raise --count", {"--speed"});
@@ -68,14 +70,14 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     CLI::App line("Draws animated, skinned characters with shadows, through sloth.", "sloth_shadows");
     line.footer(key_help);
     line.add_option("MODEL", options.model, "A .gltf or .glb file; without it, the built-in character");
+    line.add_option("CLIPS", options.clip_files, "Further files, whose clips are matched to it by node name");
     line.option_defaults()->take_last();
     const auto add_number = [&](const char* name, auto& value, int least, int most, const char* help) {
         line.add_option(name, value, help)->transform(without_leading_zeros)->check(CLI::Range(least, most));
     };
-    add_number("--count", count, 1, max_count, "Characters; by default 48 built-in ones, or 1 of MODEL");
+    add_number("--count", count, 1, max_count, "Characters; by default 48, or 1 when showing MODEL");
     add_number("--props", options.props, 0, max_props, "Props in the park, of which a few move");
-    line.add_option("--clip", options.clip,
-                    "The clip to play, or none for the rest pose; by default the first")
+    line.add_option("--clip", options.clip, "The clip to play, or none for the rest pose")
         ->type_name("NAME|INDEX");
     line.add_option("--time", options.time, "Freeze the clip at this time, clamped to its ends")
         ->type_name("SECONDS");
@@ -85,21 +87,25 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
         ->check(CLI::IsMember({"eager", "lazy", "packed"}))
         ->capture_default_str();
     line.add_option("--size", size, "Of the window or picture")->type_name("WxH")->capture_default_str();
-    line.add_flag("--no-shadows", options.no_shadows, "Start with shadows off");
+    line.add_flag("--no-shadows{false}", options.shown.shadows, "Start with shadows off");
+    line.add_flag("--overlay", options.shown.panel, "Draw the panel, which a window has anyway");
+    line.add_flag("--show-uploads", options.shown.uploads, "Tint what each frame uploads, and grey the rest");
+    line.add_flag("--show-shadow-map", options.shown.shadow_map, "Show the depth that the sun sees");
     line.add_flag("--validate", options.validate,
                   "Run the validation layer, with synchronisation checks; any message fails the run");
     line.add_flag("--headless", options.headless, "Open no window, and step time by 1/60 s a frame");
     line.add_flag("--no-draw", options.no_draw, "Run only the CPU's part of each frame; needs no Vulkan");
     add_number("--frames", options.frames, 1, 1'000'000'000,
-               "Stop after this many; by default 10 when headless, 30 to compare, 300 undrawn");
-    line.add_option("--screenshot", options.screenshot, "Save the last frame")
-        ->type_name("FILE.png")
-        ->check(check_name);
-    auto* dump = line.add_option("--dump-pose", options.dump_pose,
-                                 "Save one character's pose and exit; needs no Vulkan");
-    dump->type_name("FILE.json")->check(check_name);
-    line.add_flag("--compare", options.compare,
-                  "Run headless in each mode, undrawn and then drawn, and print the costs side by side")
+               "Stop after this many; by default 10 headless, 300 undrawn");
+    const auto add_output = [&](const char* name, std::string& file, const char* type, const char* help) {
+        return line.add_option(name, file, help)->type_name(type)->check([](const std::string& given) {
+            return given.empty() ? "needs a file's name" : "";
+        });
+    };
+    add_output("--screenshot", options.screenshot, "FILE.png", "Save the last frame");
+    auto* dump =
+        add_output("--dump-pose", options.dump_pose, "FILE.json", "Save a pose and exit; needs no Vulkan");
+    line.add_flag("--compare", options.compare, "Print the three modes' costs side by side; needs no Vulkan")
         ->excludes(dump);
     try {
         line.parse(argc, argv);
@@ -112,10 +118,13 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     const float speed = options.speed.value_or(0);
     rig::require(speed >= 0 && speed <= max_speed, "--speed: must be from 0 to ", max_speed,
                  " metres a second");
-    options.count = count.value_or(options.model.empty() ? 48 : 1);
+    options.count = count.value_or(options.model.empty() || options.compare ? 48 : 1);
     options.size = parse_size(size);
     options.mode = *std::ranges::find(modes, mode, to_string);
-    options.headless |= options.compare || options.no_draw;
+    options.no_draw |= options.compare;
+    options.headless |= options.no_draw;
+    options.shown.panel = !options.no_draw && (options.shown.panel || !options.headless);
+    if (options.headless && !options.compare && !options.frames) options.frames = options.no_draw ? 300 : 10;
     options.warnings = ignored_options(line, options);
     return options;
 }

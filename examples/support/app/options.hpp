@@ -11,25 +11,34 @@
 
 namespace app {
 
-/// How joints are kept: as nodes recomputed on every write, as nodes computed when read, or in a
-/// `sloth::Pose`.
-enum class Mode { eager, lazy, packed };
-inline constexpr std::array modes{Mode::eager, Mode::lazy, Mode::packed};
+/// How joints are kept. It indexes arrays.
+enum Mode : std::uint8_t { eager, lazy, packed };
+inline constexpr std::array modes{eager, lazy, packed};
 
-constexpr const char* to_string(Mode mode) {
-    return std::array{"eager", "lazy", "packed"}[static_cast<std::size_t>(mode)];
+constexpr const char* to_string(Mode mode) { return std::array{"eager", "lazy", "packed"}[mode]; }
+
+constexpr const char* explain(Mode mode) {
+    return std::array{"each write recomputes its joint and all below it, at once.",
+                      "a write only marks; a marked joint is computed once, when read.",
+                      "one write sets every joint; they are computed in a SIMD batch."}[mode];
 }
 
 inline constexpr const char* key_help =
-    "Keys: Space pause, C next clip, M next mode, S shadows, D drop or pick up, Esc quit. Drag to orbit, "
-    "scroll to zoom.";
+    "M mode, C clip, Space pause, U tint uploads, L shadow map,\n"
+    "S shadows, D drop, P panel, Esc quit. Drag and scroll to look.";
 
-/// Warnings and errors from the validation layer so far. It outlives each device, whose end is validated too.
+/// Warnings and errors from the validation layer so far, also while a device is destroyed.
 inline std::atomic<int> validation_messages = 0;
+
+/// What keys turn on and off.
+struct Shown {
+    bool shadows = true, panel = false, uploads = false, shadow_map = false;
+};
 
 /// The command line, checked.
 struct Options {
     std::string model;  ///< Empty for the built-in character.
+    std::vector<std::string> clip_files;
     std::uint32_t count = 1;
     std::optional<std::uint32_t> props;
     std::optional<std::string> clip;
@@ -37,17 +46,12 @@ struct Options {
     std::optional<float> speed;
     Mode mode = Mode::packed;
     glm::uvec2 size{1280, 720};
-    bool no_shadows = false, validate = false, headless = false, no_draw = false, compare = false;
-    std::optional<std::uint64_t> frames;
+    Shown shown;
+    bool validate = false, headless = false, no_draw = false, compare = false;
+    std::optional<std::uint64_t> frames;  ///< Empty: until the window is closed, or `--compare` has enough.
     std::string screenshot, dump_pose;
 
     std::vector<std::string> warnings;  ///< A line for each option that another leaves without effect.
-
-    /// How many frames to run. Empty: until the window is closed.
-    std::optional<std::uint64_t> frame_limit() const {
-        if (frames || !headless) return frames;
-        return no_draw ? 300 : compare ? 30 : 10;
-    }
 };
 
 /// Empty once `--help` has been printed. Throws one line for a bad command line.

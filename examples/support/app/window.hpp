@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <iomanip>
+#include <cctype>
+#include <utility>
 
 #include <GLFW/glfw3.h>
 
 #include "app/options.hpp"
-#include "app/stats.hpp"
 #include "rig/text.hpp"
 
 namespace app {
@@ -34,8 +34,11 @@ public:
                      "); use --headless --screenshot FILE.png");
 
         glfwSetWindowUserPointer(handle_, this);
-        glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int, int action, int) {
+        glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int code, int action, int) {
             if (key == GLFW_KEY_ESCAPE) glfwSetWindowShouldClose(handle, GLFW_TRUE);
+            // `key` is the place on a US keyboard, which is left to serve layouts without Latin letters.
+            const char* name = glfwGetKeyName(key, code);
+            if (name && name[0] != 0 && name[1] == 0) key = std::toupper(static_cast<unsigned char>(name[0]));
             if (action == GLFW_PRESS) owner(handle).input_.keys.push_back(key);
         });
         glfwSetScrollCallback(handle_,
@@ -66,15 +69,10 @@ public:
         return std::exchange(input_, Input());
     }
 
-    /// Puts the recent figures and `state` in the title, twice a second and after a key.
-    void show(Mode mode, const Stats& stats, const std::string& state) {
-        if (glfwGetTime() < next_title_ || stats.frames <= shown_.frames) return;
+    /// Takes effect twice a second, and after a key.
+    void set_title(const std::string& title) {
+        if (glfwGetTime() < next_title_) return;
         next_title_ = glfwGetTime() + 0.5;
-        const Stats recent = stats.since(std::exchange(shown_, stats));
-        const std::string title =
-            rig::concat("sloth | ", to_string(mode), " | ", std::fixed, std::setprecision(0), recent.fps(),
-                        " fps | transforms ", std::setprecision(3), recent.milliseconds(Phase::transforms),
-                        " ms | ", state);
         glfwSetWindowTitle(handle_, rig::printable(title).c_str());
     }
 
@@ -96,7 +94,6 @@ private:
     Input input_;
     glm::dvec2 cursor_{0};
     double last_poll_ = 0, next_title_ = 0;
-    Stats shown_;
 };
 
 }  // namespace app

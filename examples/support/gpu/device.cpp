@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <string_view>
 #include <tuple>
-#include <vector>
 
 #include <GLFW/glfw3.h>
 
@@ -14,9 +14,23 @@
 namespace gpu {
 namespace {
 
-constexpr const char* no_driver =
-    "found no Vulkan 1.3 driver; install your GPU's, or the packages mesa-vulkan-drivers and libvulkan1";
+#if defined(__APPLE__)
+constexpr const char *get_driver = "install LunarG's Vulkan SDK, or Homebrew's molten-vk and vulkan-loader",
+                     *get_layer = "install LunarG's Vulkan SDK";
+#elif defined(_WIN32)
+constexpr const char *get_driver = "install your GPU's", *get_layer = "install LunarG's Vulkan SDK";
+#else
+constexpr const char *get_driver = "install your GPU's, or on Debian mesa-vulkan-drivers and libvulkan1",
+                     *get_layer = "on Debian, install vulkan-validationlayers";
+#endif
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
+
+// The loader skips a library that it has no memory for, so first try an allocation of that size.
+[[noreturn]] void refuse_missing(const char* what = "Vulkan 1.3 driver with push descriptors",
+                                 const char* remedy = get_driver) {
+    ::operator delete(::operator new (std::size_t{256} << 20));
+    rig::refuse("found no ", what, "; ", remedy);
+}
 
 // Older Vulkan-Hpp passes the C types, and newer its own.
 template <class Severity, class Type, class Data>
@@ -47,7 +61,7 @@ vk::raii::Instance make_instance(const vk::raii::Context& context, bool windowed
     if (windowed) {
         std::uint32_t count = 0;
         const char** names = glfwGetRequiredInstanceExtensions(&count);
-        rig::require(names, no_driver);
+        if (!names) refuse_missing();
         extensions.assign(names, names + count);
     }
     if (offers(context.enumerateInstanceExtensionProperties(),
@@ -67,15 +81,14 @@ vk::raii::Instance make_instance(const vk::raii::Context& context, bool windowed
     try {
         return {context, info.setPEnabledExtensionNames(extensions)};
     } catch (const vk::LayerNotPresentError&) {
-        throw std::runtime_error(
-            "--validate needs the validation layer; install the package vulkan-validationlayers");
+        refuse_missing("validation layer", get_layer);
     } catch (const vk::IncompatibleDriverError&) {
-        throw std::runtime_error(no_driver);
+        refuse_missing();
     }
 }
 
 vk::raii::Context load_vulkan() try { return {}; } catch (const std::runtime_error&) {
-    throw std::runtime_error(no_driver);
+    refuse_missing();
 }
 
 // The best device, with a queue family that draws and, if there is a surface, presents to it.
@@ -87,6 +100,8 @@ std::pair<vk::raii::PhysicalDevice, std::uint32_t> choose_device(const vk::raii:
         for (const vk::raii::PhysicalDevice& device : devices) {
             const vk::PhysicalDeviceProperties properties = device.getProperties();
             if (properties.deviceType != type || properties.apiVersion < VK_API_VERSION_1_3) continue;
+            if (!offers(device.enumerateDeviceExtensionProperties(), VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME))
+                continue;
             const auto families = device.getQueueFamilyProperties();
             for (std::uint32_t family = 0; family < families.size(); ++family) {
                 if (!(families[family].queueFlags & vk::QueueFlagBits::eGraphics)) continue;
@@ -94,10 +109,10 @@ std::pair<vk::raii::PhysicalDevice, std::uint32_t> choose_device(const vk::raii:
             }
         }
     }
-    throw std::runtime_error(no_driver);
+    refuse_missing();
 } catch (const vk::InitializationFailedError&) {
     // The loader's answer when drivers are installed, but none has a device.
-    throw std::runtime_error(no_driver);
+    refuse_missing();
 }
 
 }  // namespace
@@ -105,7 +120,7 @@ std::pair<vk::raii::PhysicalDevice, std::uint32_t> choose_device(const vk::raii:
 Device::Device(GLFWwindow* window, bool validate)
     : context(load_vulkan()), instance(make_instance(context, window != nullptr, validate)) {
     if (validate) messenger = instance.createDebugUtilsMessengerEXT(messenger_info);
-    std::vector<const char*> extensions;
+    std::vector<const char*> extensions{VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME};
     if (window) {
         VkSurfaceKHR created = VK_NULL_HANDLE;
         const auto result = static_cast<vk::Result>(
@@ -118,12 +133,8 @@ Device::Device(GLFWwindow* window, bool validate)
     std::tie(physical, family) = choose_device(instance, *surface);
     vk::PhysicalDeviceVulkan13Features features{.synchronization2 = VK_TRUE, .dynamicRendering = VK_TRUE};
     // A driver on top of another API, such as MoltenVK, makes the shadow map's sampler an optional feature.
-    using Subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR;
-    Subset subset{.mutableComparisonSamplers = VK_TRUE};
+    vk::PhysicalDevicePortabilitySubsetFeaturesKHR subset{.mutableComparisonSamplers = VK_TRUE};
     if (offers(physical.enumerateDeviceExtensionProperties(), VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME)) {
-        const auto offered = physical.getFeatures2<vk::PhysicalDeviceFeatures2, Subset>();
-        rig::require(offered.get<Subset>().mutableComparisonSamplers == VK_TRUE,
-                     "the device lacks mutableComparisonSamplers, which the shadow map needs");
         extensions.push_back(VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME);
         features.pNext = &subset;
     }
@@ -137,6 +148,120 @@ Device::Device(GLFWwindow* window, bool validate)
     queue = handle.getQueue(family, 0);
     pool_ = handle.createCommandPool(
         {.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer, .queueFamilyIndex = family});
+}
+
+std::vector<std::uint32_t> memory_types(const vk::PhysicalDeviceMemoryProperties& offered,
+                                        std::uint32_t allowed, Memory memory) {
+    std::vector<std::uint32_t> best, others;
+    for (std::uint32_t type = 0; type < offered.memoryTypeCount; ++type) {
+        const auto has = [&](vk::MemoryPropertyFlags flags) {
+            return (offered.memoryTypes[type].propertyFlags & flags) == flags;
+        };
+        // These are listed even while the features that they need are off.
+        if (has(memory::Flag::eDeviceCoherentAMD) || has(memory::Flag::eProtected)) continue;
+        if ((allowed >> type & 1) && has(memory.needed))
+            (has(memory.preferred) ? best : others).push_back(type);
+    }
+    best.insert(best.end(), others.begin(), others.end());
+    return best;
+}
+
+vk::raii::DeviceMemory Device::allocate(const vk::MemoryRequirements& needs, Memory memory) const {
+    for (const std::uint32_t type :
+         memory_types(physical.getMemoryProperties(), needs.memoryTypeBits, memory)) {
+        try {
+            return handle.allocateMemory({.allocationSize = needs.size, .memoryTypeIndex = type});
+        } catch (const vk::OutOfDeviceMemoryError&) {
+            continue;  // The part of a GPU's memory that the host can see may be only 256 MiB.
+        }
+    }
+    throw std::runtime_error(
+        rig::concat("ran out of memory: the device has no room for ", needs.size, " more bytes"));
+}
+
+Buffer Device::buffer(std::size_t size, vk::BufferUsageFlags usage, Memory memory) const {
+    vk::raii::Buffer created = handle.createBuffer({.size = size, .usage = usage});
+    vk::raii::DeviceMemory allocated = allocate(created.getMemoryRequirements(), memory);
+    created.bindMemory(*allocated, 0);
+    void* mapped = memory.needed & memory::Flag::eHostVisible ? allocated.mapMemory(0, size) : nullptr;
+    return {std::move(allocated), std::move(created), mapped, size};
+}
+
+Buffer Device::filled(std::span<const std::byte> bytes, vk::BufferUsageFlags usage) const {
+    Buffer result = buffer(bytes.size(), usage, memory::upload);
+    std::memcpy(result.mapped, bytes.data(), bytes.size());
+    return result;
+}
+
+Image Device::image(vk::Format format, vk::Extent2D extent, vk::ImageUsageFlags usage, std::uint32_t levels,
+                    vk::SampleCountFlagBits samples) const {
+    const vk::PhysicalDeviceLimits limits = physical.getProperties().limits;
+    const std::uint32_t limit =
+        std::min({limits.maxImageDimension2D, limits.maxFramebufferWidth, limits.maxFramebufferHeight});
+    rig::require(std::max(extent.width, extent.height) <= limit, "an image of ", extent.width, 'x',
+                 extent.height, " is past this device's limit of ", limit, " a side");
+    vk::raii::Image created = handle.createImage({.imageType = vk::ImageType::e2D,
+                                                  .format = format,
+                                                  .extent = {extent.width, extent.height, 1},
+                                                  .mipLevels = levels,
+                                                  .arrayLayers = 1,
+                                                  .samples = samples,
+                                                  .usage = usage});
+    vk::raii::DeviceMemory allocated = allocate(created.getMemoryRequirements(), memory::device);
+    created.bindMemory(*allocated, 0);
+    const bool depth = static_cast<bool>(usage & vk::ImageUsageFlagBits::eDepthStencilAttachment);
+    const auto aspect = depth ? vk::ImageAspectFlagBits::eDepth : vk::ImageAspectFlagBits::eColor;
+    vk::raii::ImageView view = handle.createImageView({.image = *created,
+                                                       .viewType = vk::ImageViewType::e2D,
+                                                       .format = format,
+                                                       .subresourceRange = {aspect, 0, levels, 0, 1}});
+    return {std::move(allocated), std::move(created), std::move(view), extent};
+}
+
+Commands Device::commands() const {
+    return std::move(handle.allocateCommandBuffers({.commandPool = *pool_, .commandBufferCount = 1}).front());
+}
+
+void Device::run_now(const std::function<void(const Commands&)>& record) const {
+    const Commands once = commands();
+    once.begin({.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
+    record(once);
+    const vk::MemoryBarrier2 publish{.srcStageMask = use::copy_to.stages,
+                                     .srcAccessMask = use::copy_to.access,
+                                     .dstStageMask = use::Stage::eAllCommands | use::Stage::eHost,
+                                     .dstAccessMask = use::Access::eMemoryRead};
+    once.pipelineBarrier2(vk::DependencyInfo().setMemoryBarriers(publish));
+    once.end();
+    queue.submit(vk::SubmitInfo().setCommandBuffers(*once));
+    queue.waitIdle();
+}
+
+void blit(const Commands& commands, const Image& from, std::uint32_t from_level, vk::Image to,
+          std::uint32_t to_level) {
+    const auto box = [&](std::uint32_t level) {
+        const auto side = [&](std::uint32_t whole) { return std::max(static_cast<int>(whole >> level), 1); };
+        return std::array{vk::Offset3D{}, vk::Offset3D{side(from.extent.width), side(from.extent.height), 1}};
+    };
+    const auto colour = vk::ImageAspectFlagBits::eColor;
+    const vk::ImageBlit region{
+        {colour, from_level, 0, 1}, box(from_level), {colour, to_level, 0, 1}, box(to_level)};
+    commands.blitImage(*from.handle, use::copy_from.layout, to, use::copy_to.layout, region,
+                       vk::Filter::eLinear);
+}
+
+void transition(const Commands& commands, vk::Image image, Use from, Use to, std::uint32_t first_level,
+                std::uint32_t levels) {
+    const bool depth = from.layout == use::depth.layout || to.layout == use::depth.layout;
+    const auto aspect = depth ? vk::ImageAspectFlagBits::eDepth : vk::ImageAspectFlagBits::eColor;
+    const vk::ImageMemoryBarrier2 barrier{.srcStageMask = from.stages,
+                                          .srcAccessMask = from.access,
+                                          .dstStageMask = to.stages,
+                                          .dstAccessMask = to.access,
+                                          .oldLayout = from.layout,
+                                          .newLayout = to.layout,
+                                          .image = image,
+                                          .subresourceRange = {aspect, first_level, levels, 0, 1}};
+    commands.pipelineBarrier2(vk::DependencyInfo().setImageMemoryBarriers(barrier));
 }
 
 }  // namespace gpu

@@ -19,8 +19,7 @@ namespace memory {
 using Flag = vk::MemoryPropertyFlagBits;
 inline constexpr vk::MemoryPropertyFlags mappable = Flag::eHostVisible | Flag::eHostCoherent;
 inline constexpr Memory device{{}, Flag::eDeviceLocal};
-inline constexpr Memory staging{mappable, {}};
-/// Written by the host each frame and read by every vertex. It may be write-combined, so never read it.
+/// Written by the host and read by every vertex. It may be write-combined, so never read it.
 inline constexpr Memory upload{mappable, Flag::eDeviceLocal};
 inline constexpr Memory readback{mappable, Flag::eHostCached};
 }  // namespace memory
@@ -95,8 +94,7 @@ void blit(const Commands& commands, const Image& from, std::uint32_t from_level,
 void transition(const Commands& commands, vk::Image image, Use from, Use to, std::uint32_t first_level = 0,
                 std::uint32_t levels = VK_REMAINING_MIP_LEVELS);
 
-/// A Vulkan 1.3 device with one queue, which can present to `window` if there is one. A real GPU is
-/// preferred.
+/// A Vulkan 1.3 device with one queue, which can present to `window` if there is one. It prefers a GPU.
 class Device {
 public:
     /// Throws what to install if there is no driver, or no validation layer when `validate` asks for it.
@@ -104,22 +102,13 @@ public:
 
     /// Mapped for as long as it lives, unless `memory` is the device's alone.
     Buffer buffer(std::size_t size, vk::BufferUsageFlags usage, Memory memory) const;
-    Buffer staged(std::span<const std::byte> bytes) const;         ///< To be copied from.
-    Buffer static_buffer(std::span<const std::byte> bytes) const;  ///< Of vertices or indices.
+    Buffer filled(std::span<const std::byte> bytes, vk::BufferUsageFlags usage) const;
     /// Throws for an extent past the device's limit.
     Image image(vk::Format format, vk::Extent2D extent, vk::ImageUsageFlags usage, std::uint32_t levels = 1,
                 vk::SampleCountFlagBits samples = vk::SampleCountFlagBits::e1) const;
     Commands commands() const;
 
-    /// Bindings of `types` in turn, and a set of them: a uniform buffer and storage buffers, if any, then an
-    /// image.
-    vk::raii::DescriptorSetLayout set_layout(std::initializer_list<vk::DescriptorType> types) const;
-    vk::DescriptorSet make_set(vk::DescriptorPool pool, vk::DescriptorSetLayout layout,
-                               std::initializer_list<vk::Buffer> buffers, const Image& image,
-                               vk::Sampler sampler) const;
-
-    /// Records, submits and waits. Afterwards its transfers are visible to the host and to all later
-    /// commands.
+    /// Records, submits and waits. Its transfers are then visible to the host and to later commands.
     void run_now(const std::function<void(const Commands&)>& record) const;
 
     vk::raii::Context context;

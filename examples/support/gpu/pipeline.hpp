@@ -87,12 +87,4 @@ inline void begin_pass(const Commands& commands, const Image& depth,
     commands.setScissor(0, area);
 }
 
-/// Every device has at least one of these two.
-inline vk::Format fine_depth_format(const Device& device) {
-    const vk::FormatFeatureFlags features =
-        device.physical.getFormatProperties(vk::Format::eD32Sfloat).optimalTilingFeatures;
-    return features & vk::FormatFeatureFlagBits::eDepthStencilAttachment ? vk::Format::eD32Sfloat
-                                                                         : vk::Format::eX8D24UnormPack32;
-}
-
 }  // namespace gpu

@@ -14,15 +14,8 @@ inline rig::Primitive fountain(rig::Sculptor& clay) {
     clay.lathe(stone, 12,
                {{1.6f, 0}, {1.55f, 0.35f}, {1.65f, 0.37f}, {1.65f, 0.47f}, {1.38f, 0.47f}, {1.38f, 0.3f}});
     clay.lathe(water, 12, {{1.38f, 0.33f}, {0, 0.33f}});
-    clay.lathe(stone, 12,
-               {{0.35f, 0.3f},
-                {0.18f, 0.6f},
-                {0.16f, 1.1f},
-                {0.75f, 1.35f},
-                {0.78f, 1.45f},
-                {0.66f, 1.45f},
-                {0.66f, 1.38f}});
-    clay.lathe(water, 12, {{0.66f, 1.4f}, {0, 1.4f}});
+    clay.lathe(stone, 12, {{0.35f, 0.3f}, {0.16f, 0.7f}, {0.16f, 1.1f}, {0.78f, 1.45f}, {0.66f, 1.45f}});
+    clay.lathe(water, 12, {{0.66f, 1.45f}, {0, 1.45f}});
     clay.lathe(stone, 8, {{0.13f, 1.4f}, {0.07f, 1.85f}, {0.18f, 2.02f}, {0.14f, 2.18f}, {0, 2.35f}});
     return clay.finish();
 }

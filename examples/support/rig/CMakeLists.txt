@@ -11,15 +11,21 @@ if(NOT (TARGET ${tinygltf} AND nlohmann_json_FOUND AND SLOTH_STB_INCLUDE_DIR))
   return()
 endif()
 
-add_library(sloth_rig STATIC
-  clip.cpp files.cpp measure.cpp pose_json.cpp sampler.cpp sculptor.cpp travel.cpp
-  walker_body.cpp walker_clips.cpp
-  gltf/accessors.cpp gltf/document.cpp gltf/materials.cpp gltf/meshes.cpp gltf/reader.cpp gltf/structure.cpp
-  gltf/support.cpp)
-sloth_own_target(sloth_rig)
-target_include_directories(sloth_rig PUBLIC ..)
-target_include_directories(sloth_rig SYSTEM PUBLIC "${SLOTH_STB_INCLUDE_DIR}")
-target_link_libraries(sloth_rig PUBLIC nlohmann_json::nlohmann_json PRIVATE ${tinygltf})
+add_library(sloth_rig_packages INTERFACE)
+target_link_libraries(sloth_rig_packages INTERFACE ${tinygltf})
+
+# The renderer counts sloth's work in all its files. The benchmarks must not pay for that, so they get a copy.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+foreach(rig sloth_rig sloth_counting_rig)
+  add_library(${rig} STATIC EXCLUDE_FROM_ALL ${sources})
+  sloth_own_target(${rig})
+  target_include_directories(${rig} PUBLIC ..)
+  target_include_directories(${rig} SYSTEM PUBLIC "${SLOTH_STB_INCLUDE_DIR}")
+  target_link_libraries(${rig} PUBLIC nlohmann_json::nlohmann_json PRIVATE sloth_rig_packages)
+endforeach()
+set_target_properties(sloth_rig PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(sloth_counting_rig PUBLIC
+  "$<IF:$<BOOL:${MSVC}>,/FI,-include>${CMAKE_CURRENT_SOURCE_DIR}/work_count.hpp")
 
 # Compiles the definitions in a header-only package into a library, which the rig links.
 function(sloth_implement header)
@@ -29,7 +35,7 @@ function(sloth_implement header)
   target_compile_definitions(sloth_${name} PRIVATE ${ARGN})
   target_include_directories(sloth_${name} SYSTEM PRIVATE "${SLOTH_STB_INCLUDE_DIR}")
   target_link_libraries(sloth_${name} PRIVATE nlohmann_json::nlohmann_json ${tinygltf})
-  target_link_libraries(sloth_rig PRIVATE sloth_${name})
+  target_link_libraries(sloth_rig_packages INTERFACE sloth_${name})
 endfunction()
 
 get_target_property(type ${tinygltf} TYPE)
@@ -38,7 +44,7 @@ if(type STREQUAL "INTERFACE_LIBRARY")
 endif()
 # stb comes last, because a compiled tinygltf may hold a copy of it.
 if(SLOTH_STB_LIBRARY)
-  target_link_libraries(sloth_rig PRIVATE "${SLOTH_STB_LIBRARY}")
+  target_link_libraries(sloth_rig_packages INTERFACE "${SLOTH_STB_LIBRARY}")
 else()
   sloth_implement(stb_image.h STB_IMAGE_IMPLEMENTATION)
   sloth_implement(stb_image_write.h STB_IMAGE_WRITE_IMPLEMENTATION)

@@ -18,25 +18,24 @@ namespace rig {
 struct Vertex {
     glm::vec3 position{0};
     glm::vec3 normal{0};  ///< Zero asks for flat shading.
-    glm::vec2 uv{0};
+    glm::vec2 uv{0}, emission_uv{0};
     glm::vec4 colour{1};
     glm::u16vec4 joints{0};  ///< Joints of the model, not of one skin.
     glm::vec4 weights{0};    ///< They sum to one in a skinned part.
 };
 
-enum class Wrap { repeat, mirror, clamp };
-
 /// An sRGB picture and how to sample it. One white texel by default.
 struct Texture {
     glm::uvec2 size{1};
     std::vector<std::uint8_t> rgba{255, 255, 255, 255};
-    std::array<Wrap, 2> wrap{};
-    bool nearest = false;
+    int wrap_s = 0, wrap_t = 0, mag_filter = 0,
+        min_filter = 0;  ///< glTF's numbers. 0 repeats, and is smooth.
 };
 
 struct Material {
     glm::vec4 colour{1};
-    std::uint32_t texture = 0;
+    glm::vec3 emission{0};
+    std::uint32_t texture = 0, emission_texture = 0;
     float alpha_cutoff = 0;  ///< Fragments with less alpha are left out.
     bool blend = false;      ///< Alpha is opacity: what lies behind shows through.
     bool double_sided = false;
@@ -56,7 +55,7 @@ struct Geometry {
     std::vector<Texture> textures{1};  ///< The first is white, for materials without one.
 };
 
-/// A mesh of the model: skinned, or riding rigidly on `joint`.
+/// A mesh of the model: skinned, or attached rigidly to `joint`.
 struct Part {
     std::uint32_t joint = 0;
     bool skinned = false;
@@ -77,17 +76,21 @@ struct Limbs {
 struct Model {
     std::vector<std::int32_t> parents;  ///< -1 for a root; a child may come before its parent.
     std::vector<Trs> rest;
+    std::vector<std::string> names;  ///< Of the file's nodes.
     std::vector<glm::mat4> inverse_binds;
     std::vector<std::uint32_t> scene;  ///< The joints that are nodes of the default scene.
 
     Geometry geometry;
     std::vector<Part> parts;
     std::vector<Clip> clips;
-    std::set<std::string> warnings;  ///< One line for each kind of thing that was left out.
-    std::string why_empty;           ///< Set if there is no triangle to draw.
-    std::vector<std::filesystem::path>
-        files;                   ///< Its own and all that it names, even missing or unused ones.
-    std::optional<Limbs> limbs;  ///< Known only for the built-in character.
+    std::set<std::string> warnings;            ///< One line for each kind of thing that was left out.
+    std::string why_empty;                     ///< Set if there is no triangle to draw.
+    std::vector<std::filesystem::path> files;  ///< Its own and all that it names.
+    std::optional<Limbs> limbs;                ///< Known only for the built-in character.
+
+    std::span<const Vertex> vertices_of(const Primitive& primitive) const {
+        return std::span(geometry.vertices).subspan(primitive.first_vertex, primitive.vertex_count);
+    }
 
     /// Appends a joint and returns its number.
     std::uint32_t add_joint(std::int32_t parent, const Trs& local, const glm::mat4& inverse_bind) {
@@ -104,7 +107,10 @@ Model load_model(const std::filesystem::path& path);
 /// The same from a file's bytes, with the files that it names in `folder`. The error gives the cause alone.
 Model parse_model(std::string_view bytes, const std::filesystem::path& folder);
 
-/// The built-in character: a sloth with a lantern, and the clips "walk" (in place, facing +Z) and "wave".
+/// Appends the clips of another file, each track for the node of the same name. Throws as `load_model` does.
+void add_clips(Model& model, const std::filesystem::path& path);
+
+/// The built-in character: a sloth with a lantern. Its clips are "walk" (facing +Z), "wave" and "nod".
 Model make_walker();
 
 }  // namespace rig

@@ -47,4 +47,24 @@ inline std::string lower_case(std::string text) {
     return text;
 }
 
+/// The words of a name in lower case, each between spaces: " fast run 02 " for "FastRun_02".
+inline std::string words_of(std::string_view name) {
+    std::string words = " ";
+    for (const char c : name) {
+        const auto last = static_cast<unsigned char>(words.back()), next = static_cast<unsigned char>(c);
+        const bool in_word = std::isalnum(next) || next > 127;
+        const bool starts =
+            (std::islower(last) && std::isupper(next)) || !std::isdigit(last) != !std::isdigit(next);
+        if (last != ' ' && (starts || !in_word)) words += ' ';
+        if (in_word) words += c;
+    }
+    return lower_case(words.back() == ' ' ? words : words + ' ');
+}
+
+/// Whether any of `phrases` occurs in `words_of(name)`.
+inline bool mentions(std::string_view name, std::initializer_list<std::string_view> phrases) {
+    const std::string words = words_of(name);
+    return std::ranges::any_of(phrases, [&](auto phrase) { return words.find(phrase) != std::string::npos; });
+}
+
 }  // namespace rig

@@ -1,5 +1,6 @@
 #include "rig/gltf/document.hpp"
 
+#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -68,8 +69,13 @@ void make_whole_numbers_integers(json& value) {
     }
 }
 
-// Shading is diffuse only, so of either material model just the colour and its texture count.
+// Of either material model, only the colour, the emission and their textures are drawn.
 void simplify_material(json& material, const std::string&) {
+    const json::json_pointer strength("/extensions/KHR_materials_emissive_strength/emissiveStrength");
+    for_each_at(material, "emissiveFactor/*", [&](json& part, const std::string&) {
+        if (part.is_number() && material.contains(strength) && material[strength].is_number())
+            part = part.get<double>() * material[strength].get<double>();
+    });
     const json::json_pointer place("/extensions/KHR_materials_pbrSpecularGlossiness");
     if (!material.contains(place)) return;
     const json gloss = material[place];
@@ -142,8 +148,10 @@ Document::Document(std::string_view bytes, std::filesystem::path its_folder)
 
     const std::string text = plain_text(std::move(root));
     std::string error, warning;
+    errno = 0;
     const bool loaded = tinygltf::TinyGLTF().LoadASCIIFromString(this, &error, &warning, text.data(),
                                                                  static_cast<unsigned>(text.size()), "");
+    if (!loaded && errno == ENOMEM) throw std::bad_alloc();
     require(loaded, "is not valid glTF: ", error);
     buffers = std::move(named_buffers);
     images = std::move(named_images);

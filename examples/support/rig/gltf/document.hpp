@@ -11,7 +11,28 @@
 #include <tiny_gltf.h>
 #include <nlohmann/json_fwd.hpp>
 
-#include "rig/gltf/limits.hpp"
+#include "rig/text.hpp"
+
+/// What the loader refuses to go past. docs/renderer.md lists the same figures.
+namespace rig::limits {
+
+inline constexpr std::size_t bytes = std::size_t{1} << 30;  ///< Of the file; again of the files it names.
+inline constexpr std::size_t json_depth = 100;
+inline constexpr std::size_t json_values = 5'000'000;
+inline constexpr std::size_t list_length = 500'000;  ///< Of accessors, materials and each other list.
+inline constexpr std::size_t joints = 65'536;
+inline constexpr std::size_t primitives = 100'000;   ///< A mesh counts once for each node that shows it.
+inline constexpr std::size_t vertices = 10'000'000;  ///< Likewise.
+inline constexpr std::size_t numbers = 250'000'000;  ///< Read from all accessors together.
+inline constexpr std::size_t textures = 1'000;
+inline constexpr std::size_t texels = std::size_t{1} << 28;
+inline constexpr double magnitude = 1e9;  ///< Keeps the square of a cubic sample finite in a float.
+
+inline void check(std::size_t count, std::size_t limit, std::string_view things) {
+    require(count <= limit, "is past the limit of ", limit, ' ', things);
+}
+
+}  // namespace rig::limits
 
 namespace rig::gltf {
 
@@ -51,6 +72,9 @@ void check_support(nlohmann::json& root);
 /// Throws unless indices into the top-level lists are in range, vectors have their length, and views lie in
 /// their buffers. tinygltf checks almost none of this.
 void check_structure(nlohmann::json& root);
+
+/// Unpacks Draco and meshopt, and turns WebP textures into PNG.
+inline constexpr const char* converter = R"(`npx @gltf-transform/cli png --formats "*" IN.glb OUT.glb`)";
 
 /// Whether the picture would be different if `extension` were drawn.
 bool is_left_out(std::string_view extension);

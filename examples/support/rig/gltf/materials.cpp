@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <memory>
 
 #include <stb_image.h>
@@ -7,11 +8,6 @@
 
 namespace rig::gltf {
 namespace {
-
-Wrap to_wrap(int mode) {
-    if (mode == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE) return Wrap::clamp;
-    return mode == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT ? Wrap::mirror : Wrap::repeat;
-}
 
 // The image of a texture, which may have it only in an extension, such as WebP's. Negative if it has none.
 int image_of(const tinygltf::Texture& texture) {
@@ -36,6 +32,14 @@ Material Reader::read_material(const tinygltf::Material& source) {
         material.alpha_cutoff = static_cast<float>(std::clamp(source.alphaCutoff, 0.0, 2.0));
     if (pbr.baseColorTexture.index >= 0)
         material.texture = read_texture(at(document_.textures, pbr.baseColorTexture.index));
+
+    if (source.emissiveFactor.empty()) return material;
+    material.emission = glm::make_vec3(source.emissiveFactor.data());
+    if (source.emissiveTexture.index >= 0 && material.emission != glm::vec3(0)) {
+        material.emission_texture = read_texture(at(document_.textures, source.emissiveTexture.index));
+        // Such a texture is mostly black, so white in place of a lost one would wash the model out.
+        if (material.emission_texture == 0) material.emission = glm::vec3(0);
+    }
     return material;
 }
 
@@ -53,8 +57,10 @@ std::uint32_t Reader::read_texture(const tinygltf::Texture& source) {
     if (!texture) return 0;
     if (source.sampler >= 0) {
         const tinygltf::Sampler& sampler = at(document_.samplers, source.sampler);
-        texture->wrap = {to_wrap(sampler.wrapS), to_wrap(sampler.wrapT)};
-        texture->nearest = sampler.magFilter == TINYGLTF_TEXTURE_FILTER_NEAREST;
+        texture->wrap_s = sampler.wrapS;
+        texture->wrap_t = sampler.wrapT;
+        texture->mag_filter = sampler.magFilter;
+        texture->min_filter = sampler.minFilter;
     }
     known->second = static_cast<std::uint32_t>(model_.geometry.textures.size());
     model_.geometry.textures.push_back(std::move(*texture));
@@ -76,7 +82,8 @@ std::optional<Texture> Reader::read_image(const tinygltf::Image& image) {
         image.bufferView < 0 ? std::string_view(fetched) : document_.view_bytes(image.bufferView);
     // glTF allows only these two, which keeps stb's less tested decoders away from a stranger's file.
     if (!bytes.starts_with("\x89PNG") && !bytes.starts_with("\xff\xd8"))
-        return lose("is not PNG or JPEG but ", other_format(bytes).value_or("of an unknown format"));
+        return lose("is not PNG or JPEG but ", other_format(bytes).value_or("of an unknown format"),
+                    bytes.starts_with("RIFF") ? concat("; convert it with ", converter) : "");
 
     const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const auto length = static_cast<int>(bytes.size());
@@ -84,8 +91,10 @@ std::optional<Texture> Reader::read_image(const tinygltf::Image& image) {
     const auto area = [&] { return static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y); };
     if (!stbi_info_from_memory(data, length, &size.x, &size.y, nullptr)) return lose("is damaged");
     limits::check(texels_ += area(), limits::texels, "texels");
+    errno = 0;
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> texels(
         stbi_load_from_memory(data, length, &size.x, &size.y, nullptr, STBI_rgb_alpha), stbi_image_free);
+    if (!texels && errno == ENOMEM) throw std::bad_alloc();
     if (!texels) return lose("is damaged");
     return Texture{glm::uvec2(size), {texels.get(), texels.get() + 4 * area()}};
 }

@@ -71,18 +71,23 @@ Primitive Reader::read_primitive(const tinygltf::Primitive& source, std::span<co
     static const tinygltf::Material plain;
     const tinygltf::Material& material =
         source.material < 0 ? plain : at(document_.materials, source.material);
-    const Mapping mapping = mapping_of(material.pbrMetallicRoughness.baseColorTexture);
     const auto positions = read_attribute(source, "POSITION", {TINYGLTF_TYPE_VEC3}, count);
     const auto normals = read_attribute(source, "NORMAL", {TINYGLTF_TYPE_VEC3}, count);
     const auto colours = read_attribute(source, "COLOR_0", {TINYGLTF_TYPE_VEC3, TINYGLTF_TYPE_VEC4}, count);
-    const auto uvs = read_attribute(source, concat("TEXCOORD_", mapping.set), {TINYGLTF_TYPE_VEC2}, count);
     for (std::size_t i = 0; i < count; ++i) {
         Vertex& vertex = geometry.vertices.emplace_back();
         vertex.position = positions[i];
         if (!normals.empty()) vertex.normal = normals[i];
         if (!colours.empty()) vertex.colour = colours[i];
-        if (!uvs.empty()) vertex.uv = mapping.matrix * glm::vec3(uvs[i].x, uvs[i].y, 1);
     }
+    const auto map = [&](const tinygltf::TextureInfo& texture, glm::vec2 Vertex::*uv) {
+        const auto [set, matrix] = mapping_of(texture);
+        const auto uvs = read_attribute(source, concat("TEXCOORD_", set), {TINYGLTF_TYPE_VEC2}, count);
+        for (std::size_t i = 0; i < uvs.size(); ++i)
+            geometry.vertices[first + i].*uv = matrix * glm::vec3(uvs[i].x, uvs[i].y, 1);
+    };
+    map(material.pbrMetallicRoughness.baseColorTexture, &Vertex::uv);
+    if (material.emissiveTexture.index >= 0) map(material.emissiveTexture, &Vertex::emission_uv);
     if (!skin.empty()) read_weights(source, skin, std::span(geometry.vertices).subspan(first));
 
     Primitive primitive;

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include <stb_easy_font.h>
+#include <glm/gtc/type_precision.hpp>
+
+#include "app/stats.hpp"
+#include "rig/text.hpp"
+
+namespace app {
+
+/// The readout across the top of the picture, painted into sRGB pixels that it never reads.
+struct Panel {
+    using Colour = glm::u8vec4;
+    static constexpr int width = 640, height = 68;  ///< As in shaders/overlay.frag.
+
+    std::span<Colour> pixels;
+
+    void paint(Mode mode, const std::string& state, const Stats& stats) const {
+        const Colour white(255), grey(185, 195, 205, 255), amber(255, 196, 80, 255);
+        const Cost& latest = stats.frames.back();
+        fill({0, 0}, {width, height}, {16, 22, 30, 245});
+        print({8, 5}, amber, rig::concat(to_string(mode), ": ", explain(mode)));
+        print({8, 17}, white, latest.verdict() + ('\n' + state.substr(0, 60)));
+        print({8, 43}, grey, key_help);
+
+        const int labels = 368;
+        print({labels, 17}, white, "matrices computed\nin this frame");
+        print({labels, 43}, white, "transforms, microsec.");
+        print({labels, 55}, white, "matrices uploaded");
+        const auto most = std::max<std::size_t>(std::ranges::max(latest.computed), 1);
+        for (const Mode each : modes) {
+            const int x = 488 + 50 * each;
+            const Colour colour = each == mode ? amber : white;
+            const double time = stats.median([&](const Cost& cost) { return cost.transforms[each]; }, 31);
+            print({x, 5}, colour, to_string(each));
+            print({x, 17}, colour, std::to_string(latest.computed[each]));
+            fill({x, 29}, {x + static_cast<int>(44 * latest.computed[each] / most), 36}, colour);
+            print({x, 43}, colour, std::to_string(std::lround(time)));
+            if (each == mode) print({x, 55}, colour, std::to_string(latest.uploaded));
+        }
+    }
+
+private:
+    void fill(glm::ivec2 from, glm::ivec2 to, Colour colour) const {
+        for (int y = from.y; y < std::min(to.y, height); ++y) {
+            for (int x = from.x; x < std::min(to.x, width); ++x) pixels.data()[y * width + x] = colour;
+        }
+    }
+
+    void print(glm::vec2 at, Colour colour, std::string text) const {
+        // The font has only ASCII, and does not check.
+        std::ranges::replace_if(
+            text, [](unsigned char c) { return c != '\n' && (c < 32 || c > 126); }, '?');
+        std::vector<std::array<glm::vec4, 4>> quads(16 * text.size());
+        quads.resize(
+            static_cast<std::size_t>(stb_easy_font_print(at.x, at.y, text.data(), nullptr, quads.data(),
+                                                         static_cast<int>(std::span(quads).size_bytes()))));
+        for (const auto& corners : quads) fill(corners[0], corners[2], colour);
+    }
+};
+
+}  // namespace app
