@@ -1,5 +1,6 @@
-# Provides glm::glm: the parent project's, else an installed one, else a pinned release.
+# Provides glm::glm: the parent project's target or folder, else an installed one, else a pinned release.
 
+include("${CMAKE_CURRENT_LIST_DIR}/sloth-vendored-glm.cmake")
 if(NOT TARGET glm::glm)
   # No version is asked for: GLM's package files take 1.0 and 0.9 to be incompatible.
   find_package(glm CONFIG QUIET)
@@ -7,6 +8,7 @@ endif()
 include("${CMAKE_CURRENT_LIST_DIR}/sloth-old-glm.cmake")
 
 if(NOT TARGET glm::glm)
+  message(STATUS "sloth: fetching GLM. To use your own, set SLOTH_GLM_INCLUDE_DIR to the folder that holds glm/glm.hpp")
   include(FetchContent)
   FetchContent_Declare(glm
     GIT_REPOSITORY https://github.com/g-truc/glm.git

@@ -1,3 +1,4 @@
+include("${CMAKE_CURRENT_LIST_DIR}/sloth-vendored-glm.cmake")
 if(NOT TARGET glm::glm)
   include(CMakeFindDependencyMacro)
   find_dependency(glm CONFIG)

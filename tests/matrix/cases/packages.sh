@@ -35,6 +35,15 @@ case_consumers() {
 
     consume subdirectory "$root" -DCMAKE_DISABLE_FIND_PACKAGE_glm=ON -DFETCHCONTENT_SOURCE_DIR_GLM="$here/glm/source"
 
+    # A marked copy of GLM's headers wins over the installed ones.
+    mkdir consumer/third_party
+    cp -r /usr/include/glm consumer/third_party
+    echo '#define FROM_OWN_GLM' >> consumer/third_party/glm/detail/setup.hpp
+    consume subdirectory "$root" -DVENDORED_GLM=third_party
+    consume package "" -DCMAKE_PREFIX_PATH="$outside/moved away" -DVENDORED_GLM="$outside/consumer/third_party"
+    cmake -S consumer -B wrong -G Ninja -DHOW=subdirectory -DFROM="$root" -DVENDORED_GLM=third_party/glm 2> errors || true
+    grep 'SLOTH_GLM_INCLUDE_DIR must name' errors
+
     g++ -std=c++20 -I"$outside/moved away/include" "$outside/consumer/main.cpp" -o "$outside/copied"
     "$outside/copied"
 }

@@ -1,10 +1,10 @@
 #include <sloth/sloth.hpp>
 
 #if defined(EXPECT_OWN_GLM) && !defined(FROM_OWN_GLM)
-#error "sloth did not use the project's own glm::glm"
+#error "sloth did not use the project's own GLM"
 #endif
 
-static_assert(SLOTH_VERSION >= 100);
+static_assert(SLOTH_VERSION >= 300);
 
 int main() {
     sloth::Transform<float> parent, child;

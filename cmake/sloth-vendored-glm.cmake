@@ -1,0 +1,10 @@
+# Makes glm::glm from the folder that SLOTH_GLM_INCLUDE_DIR names, for a project that keeps GLM as plain headers.
+if(SLOTH_GLM_INCLUDE_DIR AND NOT TARGET glm::glm)
+  get_filename_component(sloth_glm_folder "${SLOTH_GLM_INCLUDE_DIR}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+  if(NOT EXISTS "${sloth_glm_folder}/glm/glm.hpp")
+    message(FATAL_ERROR "SLOTH_GLM_INCLUDE_DIR must name the folder that holds glm/glm.hpp, and ${sloth_glm_folder} does not")
+  endif()
+  add_library(glm::glm INTERFACE IMPORTED)
+  target_include_directories(glm::glm INTERFACE "${sloth_glm_folder}")
+  unset(sloth_glm_folder)
+endif()
