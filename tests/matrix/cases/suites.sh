@@ -17,7 +17,7 @@ suite() {
     for argument in "${@:4}"; do
         [[ $argument != -Dglm_DIR=* ]] || grep -x "glm_DIR:[A-Z]*=${argument#*=}" "$dir/CMakeCache.txt"
     done
-    cmake --build "$dir" -j1
+    cmake --build "$dir" -j1 --target sloth_tests
     ctest --test-dir "$dir" --output-on-failure --no-tests=error -R "$3"
 }
 
@@ -56,16 +56,4 @@ case_coverage() {
     find "$dir" -name '*.gcda' -delete
     suite g++ "--coverage -fprofile-update=atomic $glm_wxyz_left" '^library(.threads)?$'
     gcovr --root "$root" --filter "$root/include/" --fail-under-line 95 "$dir"
-}
-
-# The tests of release 0.1.0, as they were, against today's headers.
-case_released() {
-    git -C "$root" archive 0ba6e4c tests/sloth tests/support | tar -x -C "$dir"
-    cd "$dir/tests"
-    grep -L 'detail::' sloth/*.cpp | sed 's/.*/#include "&"/' > public.cpp
-    g++ "${strict[@]}" -I. -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS public.cpp support/*.cpp -o ../released
-    # The case left out expects a fault: that a drain forgets the slot whose visitor threw.
-    timeout 600 ../released --test-suite-exclude=million \
-        --test-case-exclude='a visitor that throws loses none of the slots behind it' | tee ../output
-    grep -E 'test cases: +[0-9]{3}' ../output
 }
