@@ -1,4 +1,5 @@
-// Counts every allocation. The array forms of new and delete call these.
+// Counts every allocation, and fails those that a test asks for.
+// The array forms of new and delete call these.
 
 #include <cstdlib>
 #include <new>
@@ -20,6 +21,10 @@ static void release(void* memory) { std::free(memory); }
 
 void* operator new(std::size_t size, std::align_val_t alignment) {
     ++test::work.allocations;
+#ifdef __cpp_exceptions
+    if (test::allocations_left == 0) throw std::bad_alloc();
+    if (test::allocations_left != test::unlimited) --test::allocations_left;
+#endif
     void* const memory = allocate(size, static_cast<std::size_t>(alignment));
     if (!memory) std::abort();
     return memory;
@@ -28,7 +33,9 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
 void* operator new(std::size_t size) {
     return operator new (size, std::align_val_t{alignof(std::max_align_t)});
 }
-void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return operator new(size); }
+void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
+    return test::allocations_left == 0 ? nullptr : operator new(size);
+}
 
 void operator delete(void* memory) noexcept { release(memory); }
 void operator delete(void* memory, std::size_t) noexcept { release(memory); }

@@ -4,6 +4,7 @@
 // type.
 
 #include <cstddef>
+#include <new>
 #include <string>
 
 namespace test {
@@ -21,6 +22,28 @@ Work work_of(Action&& action) {
     action();
     return work;
 }
+
+inline constexpr std::size_t unlimited = ~std::size_t{0};
+inline thread_local std::size_t allocations_left = unlimited;
+
+#ifdef __cpp_exceptions
+/// Lets `action` allocate `allowed` times on this thread, and fails every allocation after that. Whether it
+/// then threw `std::bad_alloc`.
+template <class Action>
+bool runs_out_of_memory(std::size_t allowed, Action&& action) {
+    struct Limit {
+        ~Limit() { allocations_left = unlimited; }
+    };
+    const Limit limit{};
+    allocations_left = allowed;
+    try {
+        action();
+    } catch (const std::bad_alloc&) {
+        return true;
+    }
+    return false;
+}
+#endif
 
 /// Fails the running test, unless `assert_of` is listening.
 void on_assert(const char* message);
