@@ -2,13 +2,13 @@
 
 // Blending of whole poses, as functions on your own arrays of locals, one for each joint.
 //
-// They take vectors, arrays and spans. The output may be one of the inputs, but may not overlap one
-// otherwise. Locals are finite and have unit rotations, which is not checked. Nothing allocates or keeps
-// state, and the cost is O(joints) for each layer.
+// They take vectors, arrays and spans, and the output may be one of the inputs. Rotations count as having
+// unit length, and NaN in a local reaches that joint of the output, where `Pose::set_locals` refuses it.
+// Nothing allocates or keeps state, and the cost is O(joints) for each layer.
 //
-// They refuse with `size_mismatch` unless all arrays are equally long, with `bad_weight` for a
-// negative weight or mask entry, and with `not_finite` for one that is NaN or infinite. A refusal leaves the
-// output as it was.
+// They refuse with `size_mismatch` unless all arrays are equally long and the output is no shifted
+// part of an input, with `bad_weight` for a negative weight or mask entry, and with `not_finite` for one that
+// is NaN or infinite. A refusal leaves the output as it was.
 
 #include <initializer_list>
 #include <ranges>

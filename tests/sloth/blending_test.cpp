@@ -177,6 +177,23 @@ TEST_CASE("blending refuses bad input whole, and never allocates") {
     CHECK(clips.out == std::vector<Trs>(11));
 }
 
+TEST_CASE("blending refuses an output that is a shifted part of an input") {
+    const Clips<float> clips(20);
+    std::vector all = clips.a;
+    const auto part = [&](std::size_t first) { return std::span(all).subspan(first, 5); };
+    for (const std::size_t first : {1U, 4U, 6U, 9U}) {
+        for (const Status status :
+             {sloth::cross_fade(part(first), {part(15), 0.5F}, part(5)),
+              sloth::cross_fade(part(15), {part(first), 0.5F}, part(5)),
+              sloth::mix_layers({{part(15)}, {part(first)}}, part(5)),
+              sloth::add_layer(part(5), {part(first)}), sloth::difference(part(first), part(15), part(5)),
+              sloth::difference(part(15), part(first), part(5))})
+            CHECK(status == Status::size_mismatch);
+    }
+    CHECK(all == clips.a);
+    CHECK(sloth::cross_fade(part(0), {part(10), 0.5F}, part(5)) == Status::ok);
+}
+
 /// The arrays have no room to spare, so that AddressSanitizer sees a kernel that overruns.
 std::vector<Trs> blended_by(auto backend, const Clips<float>& clips) {
     const std::size_t size = clips.a.size();
@@ -186,14 +203,14 @@ std::vector<Trs> blended_by(auto backend, const Clips<float>& clips) {
     std::vector<Trs> all;
     for (std::size_t job = 0; job < 7; ++job) {
         std::vector<Trs> out = clips.c;
-        if (job == 0) fade_kernel(backend)(a.data(), {b.data(), 0.9F, mask.data()}, size, out.data());
-        if (job == 1) add_kernel(backend)({b.data(), 0.9F, mask.data()}, size, out.data());
-        if (job == 2) fade_kernel(backend)(a.data(), {b.data(), 0.3F}, size, out.data());
+        if (job == 0) fade_all(backend, a.data(), {b.data(), 0.9F, mask.data()}, size, out.data());
+        if (job == 1) add_all(backend, {b.data(), 0.9F, mask.data()}, size, out.data());
+        if (job == 2) fade_all(backend, a.data(), {b.data(), 0.3F}, size, out.data());
         // Two and three layers, with masks and without.
-        if (job >= 3) mix_kernel(backend)(job < 5 ? layers : layers + 2, 2 + job % 2, size, out.data());
+        if (job >= 3) mix_all(backend, job < 5 ? layers : layers + 2, 2 + job % 2, size, out.data());
         all.insert(all.end(), out.begin(), out.end());
     }
-    CHECK(fractions_kernel(backend)({a.data(), 1, mask.data()}, size));
+    CHECK(all_fractions(backend, sloth::detail::LayerView<float>{a.data(), 1, mask.data()}, size));
     return all;
 }
 

@@ -16,7 +16,7 @@ struct Attached : Scene {
 
     Attached() : Scene(5, 1) {
         sloth::Skeleton<float> skeleton;
-        skeleton.assign(std::vector<std::int32_t>{-1, 0, 1});
+        CHECK(skeleton.assign(std::vector<std::int32_t>{-1, 0, 1}) == Status::ok);
         pose.emplace(skeleton).set_local(1, {{0, 2, 0}});
         for (std::size_t i = 0; i < 5; ++i) this->create(i);
         (*this)[0].set_local_position({10, 0, 0});

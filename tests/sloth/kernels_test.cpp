@@ -13,22 +13,28 @@ struct Results {
 };
 
 /// The arrays have no room to spare, so that AddressSanitizer sees a kernel that overruns.
-Results run(const detail::JointKernels<float>& kernels, const Rig<float>& rig) {
+Results run(auto backend, const Rig<float>& rig) {
     const std::size_t size = rig.parents.size();
     detail::JointOrder order;
     order.assign(rig.parents);
-    std::vector<sloth::Trs<float>> locals(size + 1);
-    std::copy(rig.locals.begin(), rig.locals.end(), locals.begin());
+    const std::vector<sloth::Trs<float>> locals = rig.locals;
+    const std::vector<glm::mat4> binds = rig.inverse_binds;
 
     Results out{std::vector(size + 1, glm::mat4(1)), std::vector<glm::mat4>(size),
                 std::vector<glm::mat3x4>(size)};
-    float* const models = &out.models[1][0].x;
-    kernels.compute_models(order.steps.data(), size, locals.data(), models);
-    std::vector whole(size + 1, glm::mat4(1));
-    kernels.compute_whole(order.whole.data(), size, locals.data(), &whole[1][0].x);
-    for (std::size_t joint = 1; joint <= size; ++joint) CHECK(gap(whole[joint], out.models[joint]) == 0);
-    kernels.write_columns(models, &rig.inverse_binds[0][0].x, size, &out.columns[0][0].x);
-    kernels.write_rows(models, &rig.inverse_binds[0][0].x, size, &out.rows[0][0].x);
+    const glm::mat4* const models = &out.models[1];
+    compute_steps(backend, order.steps.data(), size, locals.data(), &out.models[1]);
+    write_matrices(backend, models, binds.data(), size, out.columns.data(), models);
+    write_matrices(backend, models, binds.data(), size, out.rows.data(), models);
+
+    std::vector whole(size + 1, glm::mat4(1)), inspected = whole, stacked = whole;
+    compute_whole(backend, order.whole.data(), size, locals.data(), &whole[1]);
+    CHECK(compute_and_inspect(backend, order.whole.data(), size, locals.data(), &inspected[1], models).unit);
+    compute_stacked(backend, order.stacked, locals.data(), true, binds.data(), stacked.data());
+    for (std::size_t joint = 0; joint < size; ++joint)
+        CHECK(gap(whole[joint + 1], models[joint]) + gap(inspected[joint + 1], models[joint]) +
+                  gap(stacked[joint], out.columns[joint]) ==
+              0);
     return out;
 }
 
@@ -37,13 +43,12 @@ Results run(const detail::JointKernels<float>& kernels, const Rig<float>& rig) {
 TEST_CASE("each batch kernel agrees with the fallback, on every remainder of its width") {
     std::string names;
     detail::for_each_backend<float>([&](const char* name, auto backend) {
-        const detail::JointKernels<float> kernels = joint_kernels(backend);
         names += std::string(" ") + name;
         for (const std::uint32_t size : {1U, 2U, 3U, 4U, 5U, 6U, 7U, 17U, 41U, 64U, 139U}) {
             INFO(std::string(name), ", joints: ", size);
             Rig<float> rig(size, size);
-            const Results plain = run(joint_kernels(detail::baseline::Backend<detail::Plain<float>>{}), rig),
-                          fast = run(kernels, rig);
+            const Results plain = run(detail::baseline::Backend<detail::Plain<float>>{}, rig),
+                          fast = run(backend, rig);
             for (std::size_t joint = 0; joint < size; ++joint) {
                 const Expected model = rig.model(joint);
                 const double limit = 2e-5 * (model.stretch + model.reach);
@@ -53,23 +58,28 @@ TEST_CASE("each batch kernel agrees with the fallback, on every remainder of its
                 CHECK(gap(glm::mat4(fast.rows[joint]), glm::mat4(plain.rows[joint])) < limit);
             }
 
-            CHECK(kernels.all_unit(rig.locals.data(), size, rig.locals.data()));
+            const auto inspected = [&] {
+                return inspect_locals(backend, rig.locals.data(), size, rig.locals.data());
+            };
+            CHECK((inspected().unit && inspected().finite));
             for (sloth::Trs<float>& local : rig.locals) {
                 const glm::quat unit = local.rotation;
-                for (const float factor : {1.00001F, 0.99999F, not_a_number}) {
+                for (const float factor : {1.00001F, 0.99999F}) {
                     local.rotation = unit * factor;
-                    CHECK(!kernels.all_unit(rig.locals.data(), size, rig.locals.data()));
+                    CHECK(!inspected().unit);
                 }
+                local.rotation.z = not_a_number;
+                CHECK(!inspected().finite);
                 local.rotation = unit;
                 local.scale = {1, 2, 3};
             }
 
-            CHECK(kernels.all_positive(rig.locals.data(), size));
+            CHECK(inspected().positive);
             for (sloth::Trs<float>& local : rig.locals) {
                 for (const glm::vec3& scale :
                      {glm::vec3(-1, 1, 1), glm::vec3(1, 0, 1), glm::vec3(1, 1, -1)}) {
                     local.scale = scale;
-                    CHECK(!kernels.all_positive(rig.locals.data(), size));
+                    CHECK(!inspected().positive);
                 }
                 local.scale = {1, 2, 3};
             }

@@ -16,7 +16,7 @@ struct Figure {
     Pose pose;
 
     Figure() {
-        skeleton.assign(Parents{-1, 0, 0, 2, 1, 3});
+        CHECK(skeleton.assign(Parents{-1, 0, 0, 2, 1, 3}) == Status::ok);
         pose = Pose(skeleton);
         pose.set_locals(std::vector<Trs>(6, {{1, 0, 0}}));
     }
@@ -100,15 +100,32 @@ TEST_CASE_FIXTURE(Figure, "a pose refuses bad input whole") {
     CHECK(pose.set_locals(std::span(locals).first(5)) == Status::size_mismatch);
     locals[5].rotation.x = not_a_number;
     CHECK(pose.set_locals(locals) == Status::not_finite);
-    std::vector<glm::mat4> columns(7);
+    std::vector<glm::mat4> columns(5);
     std::vector<glm::mat3x4> rows(5);
     CHECK(pose.write_palette(columns) == Status::size_mismatch);
     CHECK(pose.write_palette(rows) == Status::size_mismatch);
     CHECK(pose.revision() == revision);
     CHECK(pose.locals()[1] == Trs{{1, 0, 0}});
+}
 
-    CHECK(assert_of([&] { pose.set_local(0, {{infinity, 0, 0}}); }).starts_with("Pose::set_local:"));
-    CHECK(assert_of([&] { pose.set_locals(pose.locals()); }).starts_with("Pose::set_locals"));
+TEST_CASE_FIXTURE(Figure, "a joint that does not exist reads as the identity") {
+    pose.capture();
+    const std::pair<Pose, std::size_t> cases[] = {
+        {pose, 6}, {pose, sloth::no_slot}, {pose, ~std::size_t{0}}, {Pose(), 0}};
+    for (const auto& [read, joint] : cases) {
+        CHECK(read.local(joint) == Trs{});
+        CHECK(Trs{read.local_position(joint), read.local_rotation(joint), read.local_scale(joint)} == Trs{});
+        CHECK(Trs{read.model_position(joint), read.model_rotation(joint), read.model_scale(joint)} == Trs{});
+        CHECK(gap(read.model_matrix(joint), dmat4(1)) + gap(read.model_matrix(joint, 0.5F), dmat4(1)) == 0);
+    }
+}
+
+TEST_CASE_FIXTURE(Figure, "a joint's local parts read back, and cannot be written through") {
+    const Trs local{{1, 2, 3}, yaw(30), {4, 5, 6}};
+    pose.set_local(2, local);
+    CHECK(Trs{pose.local_position(2), pose.local_rotation(2), pose.local_scale(2)} == local);
+    CHECK_FALSE(std::is_assignable_v<decltype(pose.local_position(2)), glm::vec3>);
+    CHECK_FALSE(std::is_assignable_v<decltype(pose.model_rotation(2)), glm::quat>);
 }
 
 TEST_CASE_FIXTURE(Figure, "a pose normalises rotations") {
@@ -129,7 +146,7 @@ TEST_CASE_FIXTURE(Figure, "a skeleton refuses bad joints and keeps the ones it h
 }
 
 TEST_CASE_FIXTURE(Figure, "a pose outlives its skeleton, and copies are independent") {
-    skeleton.assign(Parents{-1});
+    CHECK(skeleton.assign(Parents{-1}) == Status::ok);
     skeleton = {};
     Pose copy(skeleton);
     copy = pose;

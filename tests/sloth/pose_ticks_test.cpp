@@ -15,7 +15,7 @@ struct Arm {
 
     Arm() {
         sloth::Skeleton<float> skeleton;
-        skeleton.assign({1, -1});
+        CHECK(skeleton.assign({1, -1}) == Status::ok);
         pose = Pose(skeleton);
         pose.set_local_position(0, {1, 0, 0});
     }
@@ -58,13 +58,31 @@ TEST_CASE_FIXTURE(Arm, "a joint that flips between two ticks keeps its width") {
     }
 }
 
+TEST_CASE_FIXTURE(Arm, "the last frame's palette gives a skin steady motion vectors across ticks") {
+    pose.set_local_position(0, {0, 0, 0});
+    pose.capture();
+    std::vector<glm::mat4> last = palette;
+    for (int frame = 0; frame < 12; ++frame) {
+        if (frame % 4 == 0) {
+            pose.set_local_position(1, {frame + 4, 0, 0});
+            pose.capture();
+        }
+        last.swap(palette);
+        CHECK(pose.write_palette(palette, static_cast<float>(frame % 4) / 4) == Status::ok);
+        if (frame > 0) CHECK(palette[0][3].x - last[0][3].x == 1);
+    }
+}
+
 TEST_CASE_FIXTURE(Arm, "a palette between ticks refuses bad input") {
     pose.capture();
-    std::vector<glm::mat3x4> rows(3);
+    std::vector<glm::mat3x4> rows(1);
     palette[0] = glm::mat4(7);
     CHECK(pose.write_palette(rows, 0.5F) == Status::size_mismatch);
     CHECK(pose.write_palette(palette, not_a_number) == Status::not_finite);
     CHECK(gap(palette[0], glm::mat4(7)) == 0);
+    glm::mat4 hand(0);
+    CHECK(assert_of([&] { hand = pose.model_matrix(0, not_a_number); }).starts_with("Pose::model_matrix:"));
+    CHECK(gap(hand, matrix_of<float>({{1, 0, 0}})) == 0);
     Pose empty;
     empty.capture();
     CHECK(empty.write_palette(std::span<glm::mat4>(), 0.5F) == Status::ok);
@@ -88,10 +106,10 @@ TEST_CASE_TEMPLATE(
             pose.set_locals(ticks[tick]);
             CHECK(work_of([&] { pose.capture(); }).allocations == 0);
             models[tick].assign(pose.model_matrices().begin(), pose.model_matrices().end());
-            pose.write_palette(palettes[tick] = palette);
+            CHECK(pose.write_palette(palettes[tick] = palette) == Status::ok);
         }
         for (std::size_t tick = 0; tick < 2; ++tick) {
-            pose.write_palette(palette, static_cast<T>(tick));
+            CHECK(pose.write_palette(palette, static_cast<T>(tick)) == Status::ok);
             for (std::size_t joint = 0; joint < size; ++joint)
                 CHECK(gap(palette[joint], palettes[tick][joint]) +
                           gap(pose.model_matrix(joint, static_cast<T>(tick)), models[tick][joint]) ==
@@ -100,7 +118,7 @@ TEST_CASE_TEMPLATE(
 
         for (std::size_t joint = 0; joint < size; ++joint)
             rig.locals[joint] = sloth::blend(ticks[0][joint], ticks[1][joint], 0.25);
-        CHECK(work_of([&] { pose.write_palette(rows, 0.25); }).allocations == 0);
+        CHECK(work_of([&] { CHECK(pose.write_palette(rows, 0.25) == Status::ok); }).allocations == 0);
         for (std::size_t joint = 0; joint < size; ++joint) {
             const Expected model = rig.model(joint);
             const dvec3 skinned(model.matrix * dmat4(rig.inverse_binds[joint]) * dvec4(1, 2, 3, 1));
@@ -115,7 +133,7 @@ TEST_CASE("the tip of a very long chain is found between ticks") {
     std::vector<std::int32_t> parents(700);
     std::iota(parents.begin(), parents.end(), -1);
     sloth::Skeleton<float> skeleton;
-    skeleton.assign(parents);
+    CHECK(skeleton.assign(parents) == Status::ok);
     Pose pose(skeleton);
     pose.set_locals(std::vector<sloth::Trs<float>>(700, {{1, 0, 0}}));
     pose.capture();

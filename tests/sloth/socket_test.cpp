@@ -21,7 +21,7 @@ struct Armed {
 
     Armed() {
         sloth::Skeleton<float> skeleton;
-        skeleton.assign(std::vector<std::int32_t>{-1, 0, 0});
+        CHECK(skeleton.assign(std::vector<std::int32_t>{-1, 0, 0}) == Status::ok);
         pose.emplace(skeleton).set_local(1, {{0, 2, 0}, roll(90), {-1, 1, 1}});
         character->set_local_position({10, 0, 0});
         hand->attach(*character, *pose, 1);
@@ -141,7 +141,7 @@ TEST_CASE_FIXTURE(Armed, "a socket that leaves its character leaves the joint to
 }
 
 TEST_CASE_FIXTURE(Armed, "a socket detached from a joint that is not finite keeps its locals") {
-    assert_of([&] { pose->set_local(1, {{infinity, 0, 0}}); });
+    pose->set_locals(std::vector<sloth::Trs<float>>(3, {{3e38F, 0, 0}}));
     sword.world_matrix();
     hand->detach();
     CHECK(gap_to({10, 0, 3}) == 0);
@@ -173,12 +173,4 @@ TEST_CASE_FIXTURE(Armed, "a socket refuses a missing joint and a cycle") {
     CHECK(hand->attach(sword, *pose, 2) == Status::cycle);
     CHECK(hand->joint() == 1);
     CHECK(gap_to({10, 2, 3}) < 1e-6);
-}
-
-TEST_CASE_FIXTURE(Armed, "model_matrix leaves the pose clean, also after a socket has computed its joint") {
-    pose->set_locals(std::vector<sloth::Trs<float>>(3, {{0, 5, 0}}));
-    sword.world_matrix();
-    CHECK(pose->is_dirty());
-    CHECK(pose->model_matrix(1)[3].y == 10);
-    CHECK(!pose->is_dirty());
 }

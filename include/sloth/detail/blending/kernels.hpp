@@ -11,7 +11,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "../pose/lanes.hpp"
+#include "../../trs.hpp"
+#include "../simd/wide.hpp"
 
 namespace sloth::detail {
 
@@ -30,17 +31,10 @@ struct LayerView {
 
 namespace sloth::detail {
 
-/// The kernel that `pick(backend)` gives for the fastest back end. Each is picked alone, so that a program
-/// compiles only those that it calls.
-template <Scalar T, class Pick>
-auto fastest_kernel(Pick pick) noexcept {
-    static const auto kernel = with_fastest_backend<T>(pick);
-    return kernel;
-}
-
+/// `cross_fade` for weights from 0 to 1, unchecked.
 template <Scalar T>
 void fade_joints(const Trs<T>* from, LayerView<T> to, std::size_t joints, Trs<T>* out) noexcept {
-    fastest_kernel<T>([](auto backend) { return fade_kernel(backend); })(from, to, joints, out);
+    with_fastest_backend<T>([&](auto backend) { fade_all(backend, from, to, joints, out); });
 }
 
 }  // namespace sloth::detail

@@ -1,9 +1,12 @@
 // Blending: the checks, and the way to the kernels.
 
-#include <cmath>
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels.hpp"
+
+#define SLOTH_DETAIL_KERNELS "../blending/mix.inl"
+#include "../simd/each_target.inl"
 
 namespace sloth {
 namespace detail {
@@ -18,23 +21,34 @@ LayerView<T> layer_view(const Layer<T>& layer) noexcept {
     return {layer.locals.data(), layer.weight, layer.mask.empty() ? nullptr : layer.mask.data()};
 }
 
+/// An input has to be as long as the output, and to be either that very array or apart from it.
+template <Scalar T>
+Status check_input(std::span<const Trs<T>> input, std::span<Trs<T>> out) noexcept {
+    if (input.size() != out.size()) return Status::size_mismatch;
+    const auto a = reinterpret_cast<std::uintptr_t>(input.data()),
+               b = reinterpret_cast<std::uintptr_t>(out.data());
+    return a != b && (a < b ? b - a : a - b) < out.size_bytes() ? Status::size_mismatch : Status::ok;
+}
+
 struct LayerCheck {
     Status status = Status::ok;
     bool overshoots = false;  ///< Some joint's weight is above 1.
 };
 
 template <Scalar T>
-LayerCheck check_layer(const Layer<T>& layer, std::size_t joints) noexcept {
-    if (layer.locals.size() != joints || (!layer.mask.empty() && layer.mask.size() != joints))
-        return {Status::size_mismatch};
-    if (!std::isfinite(layer.weight)) return {Status::not_finite};
+LayerCheck check_layer(const Layer<T>& layer, std::span<Trs<T>> out) noexcept {
+    const std::size_t joints = out.size();
+    if (const Status status = check_input(layer.locals, out); status != Status::ok) return {status};
+    if (!layer.mask.empty() && layer.mask.size() != joints) return {Status::size_mismatch};
+    if (!is_finite(layer.weight)) return {Status::not_finite};
     if (layer.weight < 0) return {Status::bad_weight};
     if (layer.mask.empty()) return {Status::ok, layer.weight > 1};
-    const auto all_fractions = fastest_kernel<T>([](auto backend) { return fractions_kernel(backend); });
-    if (all_fractions(layer_view(layer), joints)) return {};
+    if (with_fastest_backend<T>(
+            [&](auto backend) { return all_fractions(backend, layer_view(layer), joints); }))
+        return {};
 
     for (std::size_t joint = 0; joint < joints; ++joint) {
-        if (!std::isfinite(weight_of(layer, joint))) return {Status::not_finite};
+        if (!is_finite(weight_of(layer, joint))) return {Status::not_finite};
         if (layer.mask[joint] < 0) return {Status::bad_weight};
     }
     return {Status::ok, true};
@@ -43,9 +57,10 @@ LayerCheck check_layer(const Layer<T>& layer, std::size_t joints) noexcept {
 template <Scalar T>
 Status mix_layers(std::span<const Layer<T>> layers, std::span<Trs<T>> out) noexcept {
     for (const Layer<T>& layer : layers)
-        if (const Status status = check_layer(layer, out.size()).status; status != Status::ok) return status;
-    const auto mix = fastest_kernel<T>([](auto backend) { return mix_kernel(backend); });
-    if (!layers.empty()) mix(layers.data(), layers.size(), out.size(), out.data());
+        if (const Status status = check_layer(layer, out).status; status != Status::ok) return status;
+    if (layers.empty()) return Status::ok;
+    with_fastest_backend<T>(
+        [&](auto backend) { mix_all(backend, layers.data(), layers.size(), out.size(), out.data()); });
     return Status::ok;
 }
 
@@ -53,8 +68,8 @@ Status mix_layers(std::span<const Layer<T>> layers, std::span<Trs<T>> out) noexc
 
 template <Scalar T>
 Status cross_fade(detail::LocalsIn<T> from, const Layer<T>& to, detail::LocalsOut<T> out) noexcept {
-    if (from.size() != out.size()) return Status::size_mismatch;
-    const auto [status, overshoots] = detail::check_layer(to, out.size());
+    if (const Status status = detail::check_input(from, out); status != Status::ok) return status;
+    const auto [status, overshoots] = detail::check_layer(to, out);
     if (status != Status::ok) return status;
     if (!overshoots) {
         detail::fade_joints(from.data(), detail::layer_view(to), out.size(), out.data());
@@ -79,11 +94,12 @@ Status mix_layers(const Layers& layers, detail::LocalsOut<detail::LayerScalar<La
 
 template <Scalar T>
 Status add_layer(detail::LocalsOut<T> locals, const Layer<T>& deltas) noexcept {
-    const auto [status, overshoots] = detail::check_layer(deltas, locals.size());
+    const auto [status, overshoots] = detail::check_layer(deltas, locals);
     if (status != Status::ok) return status;
     if (!overshoots) {
-        const auto add = detail::fastest_kernel<T>([](auto backend) { return add_kernel(backend); });
-        add(detail::layer_view(deltas), locals.size(), locals.data());
+        detail::with_fastest_backend<T>([&](auto backend) {
+            add_all(backend, detail::layer_view(deltas), locals.size(), locals.data());
+        });
         return Status::ok;
     }
     for (std::size_t joint = 0; joint < locals.size(); ++joint) {
@@ -103,7 +119,7 @@ Trs<T> difference(const Trs<T>& reference, const std::type_identity_t<Trs<T>>& t
                  glm::normalize(glm::conjugate(reference.rotation) * target.rotation)};
     for (glm::length_t axis = 0; axis < 3; ++axis) {
         const T factor = reference.scale[axis] == 0 ? T(1) : target.scale[axis] / reference.scale[axis];
-        if (std::isfinite(factor)) delta.scale[axis] = factor;
+        if (detail::is_finite(factor)) delta.scale[axis] = factor;
     }
     return delta;
 }
@@ -111,7 +127,8 @@ Trs<T> difference(const Trs<T>& reference, const std::type_identity_t<Trs<T>>& t
 template <std::ranges::contiguous_range Locals, Scalar T>
 Status difference(const Locals& reference, detail::LocalsIn<T> target, detail::LocalsOut<T> out) noexcept {
     const std::span<const Trs<T>> from = reference;
-    if (from.size() != out.size() || target.size() != out.size()) return Status::size_mismatch;
+    if (const Status status = detail::check_input(from, out); status != Status::ok) return status;
+    if (const Status status = detail::check_input(target, out); status != Status::ok) return status;
     for (std::size_t joint = 0; joint < out.size(); ++joint)
         out[joint] = difference(from[joint], target[joint]);
     return Status::ok;

@@ -77,7 +77,7 @@ struct Mix {
 
 /// The same without masks, where all joints share one heaviest layer and one total.
 template <class V, class T>
-struct EvenMix {
+struct UnmaskedMix {
     Mix<V, T> mix;
     const Layer<T>* heaviest;
     T unit;  ///< The reciprocal of the total.
@@ -107,7 +107,8 @@ struct EvenMix {
 };
 
 template <class V, class T>
-void mix(const Layer<T>* first, std::size_t count, std::size_t joints, Trs<T>* out) noexcept {
+SLOTH_DETAIL_NOINLINE void mix_all(Backend<V>, const Layer<T>* first, std::size_t count, std::size_t joints,
+                                   Trs<T>* out) noexcept {
     const Mix<V, T> step{{first, count}, out};
     const Layer<T>* heaviest = first;
     bool masked = false, tied = false;
@@ -127,6 +128,6 @@ void mix(const Layer<T>* first, std::size_t count, std::size_t joints, Trs<T>* o
             Fade<V, T, false>{heaviest->locals.data(), {other.locals.data(), other.weight / total}, out},
             joints);
     } else {
-        blend_groups<V>(EvenMix<V, T>{step, heaviest, 1 / total}, joints);
+        blend_groups<V>(UnmaskedMix<V, T>{step, heaviest, 1 / total}, joints);
     }
 }

@@ -10,19 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "../blending/kernels.hpp"
 #include "links.hpp"
-
-// The blending maths on the baseline vectors alone: the wide ones' header takes too long to compile.
-namespace sloth::detail::narrow {
-using baseline::gather, baseline::lane, baseline::scatter;
-template <Scalar T>
-struct TrsLayout;
-#include "../simd/four.inl"
-
-#include "../pose/lanes.inl"
-
-#include "../blending/rotations.inl"
-}  // namespace sloth::detail::narrow
 
 namespace sloth::detail {
 
@@ -128,15 +117,17 @@ private:
                 return &links_[part[(std::min)(first + i, part.size() - 1)]];
             };
             const Link<T>*a = at(0), *b = at(1), *c = at(2), *d = at(3);
-            const narrow::Four<V> from{V::load(a->from.rotation), V::load(b->from.rotation),
-                                       V::load(c->from.rotation), V::load(d->from.rotation)};
-            const narrow::Four<V> to{V::load(a->to.rotation), V::load(b->to.rotation),
-                                     V::load(c->to.rotation), V::load(d->to.rotation)};
-            narrow::along_arc(from.transposed(), to.transposed(), share).store(out + 4 * first);
+            const baseline::Four<V> from{V::load(a->from.rotation), V::load(b->from.rotation),
+                                         V::load(c->from.rotation), V::load(d->from.rotation)};
+            const baseline::Four<V> to{V::load(a->to.rotation), V::load(b->to.rotation),
+                                       V::load(c->to.rotation), V::load(d->to.rotation)};
+            baseline::along_arc(from.transposed(), to.transposed(), share).store(out + 4 * first);
         }
         // On its own, since a processor does not look far enough ahead to overlap two long chains.
         for (std::size_t first = 0; first < part.size(); first += 4)
-            narrow::normalised(narrow::Four<V>::load(out + 4 * first)).transposed().store(out + 4 * first);
+            baseline::normalised(baseline::Four<V>::load(out + 4 * first))
+                .transposed()
+                .store(out + 4 * first);
     }
 
     SLOTH_DETAIL_INLINE void draw_by_trs(std::uint32_t slot, V share, const T* rotation) const noexcept {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <iterator>
 #include <span>
 #include <vector>
 
+#include "../atomics.hpp"
 #include "../blending/kernels.hpp"
 #include "../maths/between.hpp"
 #include "skeleton_data.hpp"
@@ -17,112 +17,114 @@ namespace sloth::detail {
 template <Scalar T>
 class Captures {
 public:
-    Captures(std::span<const Trs<T>> locals, bool may_have_signs)
-        : size_(locals.size()),
-          previous_(size_ + 1),
-          last_(size_ + 1),
-          room_(bytes_to_work() > stack_bytes ? bytes_to_work() : 0),
-          last_signed_(may_have_signs) {
-        std::copy(locals.begin(), locals.end(), last_.begin());
+    /// Makes room, and holds no capture yet.
+    explicit Captures(std::size_t joints)
+        : previous_(joints),
+          last_(joints),
+          scratch_(scratch_needed() > scratch_bytes ? scratch_needed() : 0) {}
+
+    Captures(const Captures&) = delete;
+    Captures& operator=(const Captures&) = delete;
+
+    /// From as many joints.
+    void assign(const Captures& other) noexcept {
+        std::copy(other.previous_.begin(), other.previous_.end(), previous_.begin());
+        std::copy(other.last_.begin(), other.last_.end(), last_.begin());
+        state_ = other.state_;
     }
 
+    void clear() noexcept { state_ = {}; }
+    bool empty() const noexcept { return !state_.captured; }
+    bool differ() const noexcept { return state_.differ; }
+
     void add(std::span<const Trs<T>> locals, bool may_have_signs) noexcept {
-        differ_ = !std::equal(locals.begin(), locals.end(), last_.begin());
-        if (!differ_) return;
+        state_.differ = state_.captured && !std::equal(locals.begin(), locals.end(), last_.begin());
+        if (state_.captured && !state_.differ) return;
         previous_.swap(last_);
         std::copy(locals.begin(), locals.end(), last_.begin());
         const auto keeps_signs = [](const Trs<T>& from, const Trs<T>& to) {
             return with_mirrors_of(to, from) == from;
         };
-        flips_ = (last_signed_ || may_have_signs) &&
-                 !std::equal(previous_.begin(), previous_.end(), last_.begin(), keeps_signs);
-        last_signed_ = may_have_signs;
+        state_.flips = (state_.last_signed || may_have_signs) &&
+                       !std::equal(previous_.begin(), previous_.end(), last_.begin(), keeps_signs);
+        state_.last_signed = may_have_signs;
+        state_.captured = true;
     }
 
-    bool differ() const noexcept { return differ_; }
-
     /// From the top down and on the pose's own kernel, so that the ends are what the pose had, bit for bit.
-    /// A way too long for the stack goes in stretches, which are then multiplied.
+    /// A path too long for the stack goes in stretches, which are then multiplied.
     Mat4<T> model(const SkeletonData<T>& skeleton, std::size_t joint, T alpha) const noexcept {
         Mat4<T> below(T(1));
-        for (bool first = true; joint < size_; first = false) {
+        for (bool first = true; joint < size(); first = false) {
             std::size_t path[256], length = 0;
-            for (; joint < size_ && length < std::size(path);
+            for (; joint < size() && length < std::size(path);
                  joint = static_cast<std::size_t>(skeleton.parents[joint]))
                 path[length++] = joint;
 
-            Mat4<T> parent_and_own[] = {Mat4<T>(T(1)), Mat4<T>(T(1))};
+            Mat4<T> stretch(T(1));
             while (length > 0) {
-                const JointStep step{0, -1};
-                const Trs<T> own[] = {local(path[--length], alpha), {}};
-                skeleton.kernels.compute_models(&step, 1, own, reinterpret_cast<T*>(parent_and_own + 1));
-                parent_and_own[0] = parent_and_own[1];
+                const JointStep in_place{0, 0};
+                const Trs<T> own = local(path[--length], alpha);
+                with_fastest_backend<T>(
+                    [&](auto backend) { compute_path(backend, &in_place, 1, &own, &stretch); });
             }
-            below = first ? parent_and_own[1] : parent_and_own[1] * below;
+            below = first ? stretch : stretch * below;
         }
         return below;
     }
 
-    /// Works on the stack, which stays in the cache from one pose to the next. A large pose has room of its
-    /// own, and a thread that finds that taken goes joint by joint instead of waiting.
-    template <class Matrix>
-    void write_palette(const SkeletonData<T>& skeleton, std::span<Matrix> palette, T alpha) const noexcept {
-        if (room_.empty()) {
-            alignas(64) std::byte stack[stack_bytes];
-            write_through(stack, skeleton, palette, alpha);
-        } else if (!room_taken_.flag.exchange(true, std::memory_order_acquire)) {
-            write_through(room_.data(), skeleton, palette, alpha);
-            room_taken_.flag.store(false, std::memory_order_release);
+    /// Calls `use(models)` with every joint's model matrix. A pose too large for the stack has scratch memory
+    /// of its own, at which threads take turns.
+    template <class Use>
+    void with_models(const SkeletonData<T>& skeleton, T alpha, Use&& use) const noexcept {
+        if (scratch_.empty()) {
+            alignas(64) std::byte scratch[scratch_bytes];
+            use(compute_in(scratch, skeleton, alpha));
         } else {
-            for (std::size_t joint = 0; joint < size_; ++joint) {
-                const Mat4<T> matrix = model(skeleton, joint, alpha);
-                skeleton.write_palette(&matrix, joint, palette.subspan(joint, 1));
-            }
+            const LockGuard guard(scratch_lock_);
+            use(compute_in(scratch_.data(), skeleton, alpha));
         }
     }
 
 private:
-    static constexpr std::size_t stack_bytes = std::size_t{20} * 1024;
-
-    struct Taken {
-        std::atomic<bool> flag = false;
-        Taken() = default;
-        Taken(const Taken&) noexcept {}
-    };
-
-    std::size_t bytes_to_work() const noexcept { return (size_ + 1) * (sizeof(Mat4<T>) + sizeof(Trs<T>)); }
+    std::size_t size() const noexcept { return last_.size(); }
+    std::size_t scratch_needed() const noexcept {
+        return (size() + 1) * sizeof(Mat4<T>) + size() * sizeof(Trs<T>);
+    }
 
     Trs<T> local(std::size_t joint, T alpha) const noexcept {
-        return differ_ ? between(previous_[joint], last_[joint], alpha) : last_[joint];
+        return differ() ? between(previous_[joint], last_[joint], alpha) : last_[joint];
     }
 
-    template <class Matrix>
-    void write_through(std::byte* room, const SkeletonData<T>& skeleton, std::span<Matrix> palette,
-                       T alpha) const noexcept {
-        auto* const models = reinterpret_cast<Mat4<T>*>(room) + 1;
-        models[-1] = Mat4<T>(T(1));
-        const Trs<T>* locals = differ_ && alpha == 0 ? previous_.data() : last_.data();
-        if (differ_ && alpha != 0 && alpha != 1) {
-            auto* const blended = reinterpret_cast<Trs<T>*>(models + size_);
-            if (!flips_ && alpha > 0 && alpha < 1) {
-                fade_joints(previous_.data(), {last_.data(), alpha}, size_, blended);
+    const Mat4<T>* compute_in(std::byte* scratch, const SkeletonData<T>& skeleton, T alpha) const noexcept {
+        Mat4<T>* const models = models_in<T>(scratch);
+        const Trs<T>* locals = differ() && alpha == 0 ? previous_.data() : last_.data();
+        if (differ() && alpha != 0 && alpha != 1) {
+            auto* const blended = reinterpret_cast<Trs<T>*>(models + size());
+            if (!state_.flips && alpha > 0 && alpha < 1) {
+                fade_joints(previous_.data(), {last_.data(), alpha}, size(), blended);
             } else {
-                for (std::size_t joint = 0; joint < size_; ++joint) blended[joint] = local(joint, alpha);
+                for (std::size_t joint = 0; joint < size(); ++joint) blended[joint] = local(joint, alpha);
             }
-            blended[size_] = {};
             locals = blended;
         }
-        skeleton.kernels.compute_whole(skeleton.order.whole.data(), size_, locals,
-                                       reinterpret_cast<T*>(models));
-        skeleton.write_palette(models, 0, palette);
+        with_fastest_backend<T>([&](auto backend) {
+            compute_whole(backend, skeleton.order.whole.data(), size(), locals, models);
+        });
+        return models;
     }
 
-    std::size_t size_;
-    std::vector<Trs<T>> previous_,
-        last_;  ///< With a spare for the kernel. `previous_` counts only if they differ.
-    mutable LineVector<std::byte> room_;
-    mutable Taken room_taken_;
-    bool differ_ = false, flips_ = false, last_signed_;
+    struct State {
+        bool captured = false, differ = false;
+        bool flips = false;  ///< Some scale changes its sign.
+        bool last_signed = false;
+    };
+
+    std::vector<Trs<T>> previous_;  ///< It counts only if the two differ.
+    std::vector<Trs<T>> last_;
+    mutable LineVector<std::byte> scratch_;
+    mutable SpinLock scratch_lock_;
+    State state_;
 };
 
 }  // namespace sloth::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,12 @@
 
 namespace sloth::detail {
 
+/// A bit for each of so many ranks: as many as the machine reads atomically.
+using RankBits = std::size_t;
+inline constexpr std::uint32_t ranks_per_word = std::numeric_limits<RankBits>::digits;
+
+constexpr RankBits rank_bit(std::uint32_t rank) noexcept { return RankBits{1} << rank % ranks_per_word; }
+
 /// A skeleton's joints in depth-first order, in which every subtree is one run. A joint's place in it is its
 /// rank.
 struct JointOrder {
@@ -18,15 +25,20 @@ struct JointOrder {
         std::uint32_t begin, end;
     };
 
+    struct Ancestors {
+        RankBits in_word;     ///< The joint and those of its ancestors whose ranks share its word.
+        std::uint32_t above;  ///< The rank of the nearest other one.
+    };
+
     static constexpr std::uint32_t no_rank = ~std::uint32_t{0};
 
     std::vector<JointStep> steps;
-    std::vector<std::uint32_t> parent_ranks;  ///< Of each step.
-    std::vector<std::uint32_t> joints;        ///< The joint of each step.
-    std::vector<Run> subtrees;                ///< By joint: its own step and those of its descendants.
+    std::vector<Ancestors> ancestors;   ///< By rank.
+    std::vector<std::uint32_t> joints;  ///< By rank.
+    std::vector<Run> subtrees;          ///< By joint: its own step and those of its descendants.
 
-    std::vector<JointStep> whole;  ///< The same steps as `compute_whole` takes them.
-    std::size_t depth = 0;         ///< The joints on the longest way down from a root.
+    std::vector<JointStep> whole;    ///< The same steps as `compute_whole` takes them.
+    std::vector<StackStep> stacked;  ///< And as `compute_stacked` does.
 
     Status assign(std::span<const std::int32_t> parents) {
         struct Link : TreeLinks<Link> {};
@@ -56,20 +68,21 @@ struct JointOrder {
             subtrees[static_cast<std::size_t>(parent)].end += own.end - own.begin;
         }
 
-        std::vector<std::size_t> depths;
         for (const auto [joint, parent] : steps) {
-            parent_ranks.push_back(parent < 0 ? no_rank : subtrees[static_cast<std::size_t>(parent)].begin);
-            depths.push_back(parent < 0 ? 1 : depths[parent_ranks.back()] + 1);
-            depth = (std::max)(depth, depths.back());
+            const std::uint32_t rank = subtrees[static_cast<std::size_t>(joint)].begin;
+            Ancestors own{0, parent < 0 ? no_rank : subtrees[static_cast<std::size_t>(parent)].begin};
+            if (own.above / ranks_per_word == rank / ranks_per_word) own = ancestors[own.above];
+            ancestors.push_back({own.in_word | rank_bit(rank), own.above});
         }
-        schedule();
+        schedule_whole();
+        schedule_stacked();
         return Status::ok;
     }
 
 private:
     /// A joint right behind its parent has to wait for it, and one far from the joints before it finds no
     /// prefetch done. So each step is the first of the next few joints whose parent is some steps back.
-    void schedule() {
+    void schedule_whole() {
         constexpr std::size_t window = 24, enough = 4, not_yet = ~std::size_t{0};
         std::vector<JointStep> waiting = steps;
         if (std::all_of(steps.begin(), steps.end(), [](JointStep step) { return step.parent < step.joint; }))
@@ -95,6 +108,32 @@ private:
             whole.push_back(best);
         }
         while (whole.size() % steps_at_once != 0) whole.push_back(whole.back());
+    }
+
+    /// Depth first, where the largest child comes last and takes over its parent's place on the stack. Any
+    /// other has under half the joints of its parent's subtree, so the stack is no deeper than log2(joints).
+    void schedule_stacked() {
+        std::vector<StackStep> waiting;
+        const auto smaller = [&](StackStep a, StackStep b) {
+            return subtrees[a.joint].end - subtrees[a.joint].begin <
+                   subtrees[b.joint].end - subtrees[b.joint].begin;
+        };
+        const auto add_children = [&](Run descendants, std::uint16_t place) {
+            if (descendants.begin == descendants.end) return;
+            const auto first = static_cast<std::ptrdiff_t>(waiting.size());
+            for (std::uint32_t rank = descendants.begin; rank != descendants.end;
+                 rank = subtrees[joints[rank]].end)
+                waiting.push_back({joints[rank], place, static_cast<std::uint16_t>(place + 1)});
+            const auto largest_child = std::max_element(waiting.begin() + first, waiting.end(), smaller);
+            largest_child->place = place;
+            std::iter_swap(largest_child, waiting.begin() + first);
+        };
+        add_children({0, static_cast<std::uint32_t>(steps.size())}, 0);
+        while (!waiting.empty()) {
+            const StackStep step = stacked.emplace_back(waiting.back());
+            waiting.pop_back();
+            add_children({subtrees[step.joint].begin + 1, subtrees[step.joint].end}, step.place);
+        }
     }
 };
 

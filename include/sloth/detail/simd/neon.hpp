@@ -45,6 +45,7 @@ struct Neon {
     Neon operator*(Neon b) const noexcept { return {vmulq_f32(v, b.v)}; }
     Neon operator/(Neon b) const noexcept { return {vdivq_f32(v, b.v)}; }
     Neon lesser(Neon b) const noexcept { return {vminq_f32(v, b.v)}; }
+    Neon greater(Neon b) const noexcept { return {vmaxq_f32(v, b.v)}; }
     Neon flipped_by(Neon b) const noexcept {
         return {vmulq_f32(v, vbslq_f32(vdupq_n_u32(0x80000000), b.v, vdupq_n_f32(1)))};
     }

@@ -48,6 +48,7 @@ struct Plain {
 
     /// Unspecified for NaN.
     Plain lesser(Plain b) const noexcept { return if_less(b, *this, b); }
+    Plain greater(Plain b) const noexcept { return if_less(b, b, *this); }
 
     /// Negated in the lanes where `b` has its sign bit set.
     Plain flipped_by(Plain b) const noexcept {

@@ -42,6 +42,7 @@ struct Sse2 {
     Sse2 operator*(Sse2 b) const noexcept { return {_mm_mul_ps(v, b.v)}; }
     Sse2 operator/(Sse2 b) const noexcept { return {_mm_div_ps(v, b.v)}; }
     Sse2 lesser(Sse2 b) const noexcept { return {_mm_min_ps(v, b.v)}; }
+    Sse2 greater(Sse2 b) const noexcept { return {_mm_max_ps(v, b.v)}; }
     Sse2 flipped_by(Sse2 b) const noexcept { return {_mm_xor_ps(v, _mm_and_ps(b.v, _mm_set1_ps(-0.0F)))}; }
     Sse2 sqrt() const noexcept { return {_mm_sqrt_ps(v)}; }
     Sse2 plus(Sse2 a, Sse2 b) const noexcept { return *this + a * b; }

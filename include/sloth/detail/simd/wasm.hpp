@@ -41,6 +41,7 @@ struct Wasm {
     Wasm operator/(Wasm b) const noexcept { return {wasm_f32x4_div(v, b.v)}; }
     Wasm sqrt() const noexcept { return {wasm_f32x4_sqrt(v)}; }
     Wasm lesser(Wasm b) const noexcept { return {wasm_f32x4_pmin(v, b.v)}; }
+    Wasm greater(Wasm b) const noexcept { return {wasm_f32x4_pmax(v, b.v)}; }
     Wasm flipped_by(Wasm b) const noexcept { return {wasm_v128_xor(v, wasm_v128_and(b.v, splat(-0.0F).v))}; }
     Wasm plus(Wasm a, Wasm b) const noexcept { return *this + a * b; }
     Wasm minus(Wasm a, Wasm b) const noexcept { return *this - a * b; }

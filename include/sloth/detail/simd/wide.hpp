@@ -2,12 +2,34 @@
 
 // What the batch kernels share, for each compiler target.
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
 
+#include "../../fwd.hpp"
 #include "dispatch.hpp"
 
-#define SLOTH_DETAIL_KERNELS "four.inl"
-#include "each_target.inl"
+namespace sloth::detail {
 
-#define SLOTH_DETAIL_KERNELS "eight_locals.inl"
+/// Where the parts of a `Trs` lie, in scalars, under the user's GLM settings.
+template <Scalar T>
+struct TrsLayout {
+    static constexpr std::size_t position = offsetof(Trs<T>, position) / sizeof(T);
+    static constexpr std::size_t rotation = offsetof(Trs<T>, rotation) / sizeof(T);
+    static constexpr std::size_t scale = offsetof(Trs<T>, scale) / sizeof(T);
+    static constexpr bool w_first = offsetof(decltype(Trs<T>::rotation), w) == 0;
+
+    /// The last four scalars, which hold the scale and reach no further than the `Trs`.
+    static constexpr std::size_t last_quad = sizeof(Trs<T>) / sizeof(T) - 4;
+    static constexpr int scale_lane = static_cast<int>(scale - last_quad);
+
+    static const T* scalars(const Trs<T>& trs) noexcept { return reinterpret_cast<const T*>(&trs); }
+    static T* scalars(Trs<T>& trs) noexcept { return reinterpret_cast<T*>(&trs); }
+};
+
+}  // namespace sloth::detail
+
+#define SLOTH_DETAIL_KERNELS "lanes.inl"
 #include "each_target.inl"
