@@ -16,7 +16,7 @@ int main() {
     sloth::ChangeTracker<Node> tracker;
     sloth::MotionHistory<Node> history;
     const std::uint32_t slot = tracker.track(crate);
-    history.capture(tracker, 0);
+    history.capture(tracker);
 
     std::vector<glm::mat4> drawn(tracker.slot_count());  // The renderer's buffer.
     sloth::Trs<float> body;                              // The physics engine's own state, in world space.
@@ -32,7 +32,7 @@ int main() {
                 history.teleport(tracker, crate);  // Or the crate would be seen flying there.
             }
             crate.set_world_pose(body.position, body.rotation);
-            history.capture(tracker, 0);
+            history.capture(tracker);
         }
         // First what is new or has stopped, then what is under way.
         history.drain(0, [&](std::uint32_t changed, const auto& motion) { drawn[changed] = motion.current; });

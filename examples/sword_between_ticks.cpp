@@ -31,7 +31,7 @@ int main() {
     tracker.track(sword);
     const auto end_tick = [&] {
         pose.capture();
-        history.capture(tracker, 0);
+        history.capture(tracker);
     };
     end_tick();
 

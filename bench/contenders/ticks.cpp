@@ -20,7 +20,7 @@ struct FollowedNodes : Nodes {
 
     std::size_t slot_count() const { return tracker.slot_count(); }
     std::size_t slot_of(std::size_t node) const { return tracker.slot_of(nodes_[node]); }
-    void capture() { history.capture(tracker, 0); }
+    void capture() { history.capture(tracker); }
 };
 
 struct FollowedHierarchy : Packed {
@@ -28,7 +28,7 @@ struct FollowedHierarchy : Packed {
 
     explicit FollowedHierarchy(const Scene& scene) : Packed(scene) {}
 
-    void capture() { history.capture(world_, 0); }
+    void capture() { history.capture(world_); }
 };
 
 /// A tick's writes end with a capture, and nothing is copied out.

@@ -180,10 +180,10 @@ TEST_CASE("interpolation goes on across a reparent") {
     sloth::ChangeTracker<Node> tracker;
     sloth::MotionHistory<Node> history;
     const std::uint32_t slot = tracker.track(item);
-    history.capture(tracker, 0);
+    history.capture(tracker);
     item.set_local_position({11, 0, 0});
     item.set_parent(&b, Keep::world);
-    history.capture(tracker, 0);
+    history.capture(tracker);
     CHECK(history.motion(slot).interpolate(0.5F)[3].x == 10.5F);
 }
 
@@ -196,7 +196,7 @@ TEST_CASE("motion vectors start at zero and return to zero") {
     float in_buffer = not_a_number;
     for (const float x : {7.0F, 10.0F, 10.0F, 10.0F}) {
         if (node.local_position().x != x) node.set_local_position({x, 0, 0});
-        history.capture(tracker, 0);
+        history.capture(tracker);
         history.drain(0, [&](std::uint32_t, const auto& motion) {
             in_buffer = motion.current[3].x - motion.previous[3].x;
         });

@@ -67,13 +67,13 @@ TEST_CASE_FIXTURE(Tracked, "a new history on a drained channel knows a still nod
     nodes[1]->set_local_position({5, 0, 0});
     drained(tracker);
     sloth::MotionHistory<Node> history;
-    history.capture(tracker, 0);
+    history.capture(tracker);
     CHECK(gap(history.motion(1).interpolate(0.5F), matrix_of<float>({{5, 0, 0}})) == 0);
 }
 
 TEST_CASE_FIXTURE(Tracked, "a history can be asked for a slot that no capture has seen") {
     sloth::MotionHistory<Node> history;
-    history.capture(tracker, 0);
+    history.capture(tracker);
     std::vector<Node> late(500);
     for (Node& node : late) tracker.track(node);
     assert_of([&] { CHECK(gap(history.motion(tracker.slot_of(late.back())).current, dmat4(1)) == 0); });

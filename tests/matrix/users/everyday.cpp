@@ -62,10 +62,10 @@ bool follow_a_node() {
     sloth::ChangeTracker<Node> tracker;
     sloth::MotionHistory<Node> history;
     const std::uint32_t slot = tracker.track(nodes[0]);
-    history.capture(tracker, 0);
+    history.capture(tracker);
     nodes.resize(3);
     nodes[0].translate({2, 0, 0});
-    history.capture(tracker, 0);
+    history.capture(tracker);
     return history.motion(slot).interpolate(0.5F)[3].x == 1;
 }
 

@@ -1,0 +1,201 @@
+// The members of Motion and MotionHistory.
+
+namespace sloth {
+
+template <Scalar T, AxisConvention Axes>
+glm::mat<4, 4, T> Motion<T, Axes>::interpolate(T alpha) const noexcept {
+    SLOTH_ASSERT(detail::is_finite(alpha), "Motion::interpolate: alpha is not finite");
+    if (!detail::is_finite(alpha) || alpha == 1 || previous == current) return current;
+    if (alpha == 0) return previous;
+
+    // A matrix does not say which of its axes are mirrored. These signs leave the least to turn.
+    using detail::Signs;
+    const detail::Mat3<T> from(previous), to(current);
+    const auto guess = detail::decompose<Axes>(to, {}, detail::Mat3<T>(T(1)));
+    const auto start = detail::decompose<Axes>(from, Signs::of(guess.scale), guess.rotation);
+    const auto end = detail::decompose<Axes>(to, Signs::of(start.scale), start.rotation);
+    return detail::between_in_world<Axes, T>({previous, Signs::of(start.scale)},
+                                             {current, Signs::of(end.scale)}, alpha)
+        .matrix;
+}
+
+template <Followable Node>
+MotionHistory<Node>::MotionHistory(const MotionHistory& other) {
+    *this = other;
+}
+
+template <Followable Node>
+MotionHistory<Node>::MotionHistory(MotionHistory&& other) noexcept
+    : step_(std::exchange(other.step_, {})),
+      recorder_(std::exchange(other.recorder_, {})),
+      interpolator_(std::exchange(other.interpolator_, {})),
+      frames_(std::exchange(other.frames_, {})),
+      channels_(std::move(other.channels_)),
+      drawn_channels_(std::move(other.drawn_channels_)),
+      slot_count_(other.slot_count_) {}
+
+template <Followable Node>
+auto MotionHistory<Node>::operator=(const MotionHistory& other) -> MotionHistory& {
+    if (this == &other) return *this;
+    Frames frames = frames_.count() == 0 ? other.frames_ : Frames();
+    interpolator_.grow(other.step_.size());
+    step_.make_room_for(other.step_);
+    recorder_.assign(other.recorder_);
+    step_ = other.step_;
+    finish_assignment(frames);
+    return *this;
+}
+
+template <Followable Node>
+auto MotionHistory<Node>::operator=(MotionHistory&& other) noexcept -> MotionHistory& {
+    if (this == &other) return *this;
+    step_ = std::exchange(other.step_, {});
+    recorder_ = std::exchange(other.recorder_, {});
+    interpolator_ = std::exchange(other.interpolator_, {});
+    other.announce_all();
+    finish_assignment(other.frames_);
+    return *this;
+}
+
+template <Followable Node>
+void MotionHistory<Node>::finish_assignment(Frames& frames) noexcept {
+    // The free slots behind the last node may be more than the buffers of this history's source have.
+    auto count = static_cast<std::uint32_t>(step_.size().slots);
+    while (count > slot_count_ && step_.serial(count - 1) == 0) --count;
+    slot_count_ = (std::max)(slot_count_, count);
+    if (frames_.count() == 0) frames_ = std::exchange(frames, {});
+    frames_.limit_count(slot_count_);
+    announce_all();
+}
+
+template <Followable Node>
+void MotionHistory<Node>::announce_all() noexcept {
+    interpolator_.forget();
+    channels_.mark_all();
+    drawn_channels_.mark_all();
+}
+
+template <Followable Node>
+void MotionHistory<Node>::announce_changes() noexcept {
+    interpolator_.forget();
+    channels_.post(step_.changed);
+}
+
+template <Followable Node>
+Status MotionHistory<Node>::capture(source_type& source) {
+    detail::OnExit start_over([&] { recorder_.start_over(); });
+    recorder_.prepare(source, step_);
+    interpolator_.grow(step_.size());
+    channels_.grow(step_.size().slots);
+    start_over.cancel();
+
+    recorder_.commit(In{source}, step_);
+    slot_count_ = source.slot_count();
+    announce_changes();
+    return Status::ok;
+}
+
+template <Followable Node>
+void MotionHistory<Node>::teleport(const source_type& source, node_reference node) noexcept {
+    const In in{source};
+    const auto top = in.view(node);
+    for (auto each = top; each; each = detail::next_within(each, top))
+        if (const detail::Entry entry = recorder_.entry_of(in, step_, each); entry != detail::no_entry)
+            step_.teleport(entry);
+    // The next capture has to visit them all, or one that stays put would lose a later move.
+    if (top) top.invalidate();
+}
+
+template <Followable Node>
+Status MotionHistory<Node>::snap(const source_type& source, const_node_reference node) {
+    const In in{source};
+    const auto view = in.view(node);
+    if (!view) return Status::stale_id;
+    if (recorder_.snap(in, step_, view)) announce_changes();
+    return Status::ok;
+}
+
+template <Followable Node>
+auto MotionHistory<Node>::motion(std::uint32_t slot) const noexcept -> motion_type {
+    SLOTH_ASSERT(slot < step_.size().slots, "MotionHistory::motion: no capture has seen this slot");
+    return slot < step_.size().slots ? step_.motion(slot) : motion_type{};
+}
+
+template <Followable Node>
+template <detail::MotionCallback<Node> Changed>
+Status MotionHistory<Node>::drain(std::size_t channel, Changed&& changed) {
+    if (channel >= detail::Channels::limit) return Status::bad_index;
+    channels_.drain(channel, step_.size().slots, [&](std::uint32_t slot) {
+        if (step_.serial(slot) == 0) return;
+        const motion_type copy = step_.motion(slot);  // The callback may capture.
+        changed(slot, copy);
+    });
+    return Status::ok;
+}
+
+template <Followable Node>
+Status MotionHistory<Node>::mark_all(std::size_t channel) noexcept {
+    if (channel >= detail::Channels::limit) return Status::bad_index;
+    channels_.mark_all(channel);
+    drawn_channels_.mark_all(channel);
+    return Status::ok;
+}
+
+template <Followable Node>
+auto MotionHistory<Node>::checked(value_type alpha) noexcept -> value_type {
+    SLOTH_ASSERT(detail::is_finite(alpha), "MotionHistory::interpolate: alpha is not finite");
+    return detail::is_finite(alpha) ? alpha : 1;
+}
+
+template <Followable Node>
+auto MotionHistory<Node>::interpolate(const source_type& source, const_node_reference node,
+                                      value_type alpha) const noexcept -> mat4 {
+    alpha = checked(alpha);
+    const In in{source};
+    const auto view = in.view(node);
+    auto tracked = view;
+    std::size_t levels = 0;
+    for (; tracked && in.slot_of(tracked) == no_slot; tracked = tracked.parent()) ++levels;
+
+    const detail::Entry entry = recorder_.entry_of(in, step_, tracked);
+    if (entry == detail::no_entry) return view.frame().matrix;
+    const auto drawn = interpolator_.frame(step_, entry, alpha);
+    return levels == 0 ? drawn.matrix : detail::place_below(drawn, view, levels).matrix;
+}
+
+template <Followable Node>
+template <std::invocable<std::uint32_t, const glm::mat<4, 4, typename Node::value_type>&> Visit>
+void MotionHistory<Node>::interpolate_moving(value_type alpha, Visit&& visit) const {
+    static_assert(
+        !detail::RoundsToFloat<Visit, value_type>,
+        "MotionHistory::interpolate_moving: this callback would round a double matrix to float. Take a "
+        "glm::dmat4, and convert it with camera_relative.");
+    interpolator_.for_each_moving(step_, checked(alpha), visit);
+}
+
+template <Followable Node>
+Status MotionHistory<Node>::begin_frame(value_type alpha) {
+    SLOTH_ASSERT(detail::is_finite(alpha), "MotionHistory::begin_frame: alpha is not finite");
+    if (!detail::is_finite(alpha)) return Status::not_finite;
+    frames_.grow((std::max)(step_.size().slots, std::size_t{slot_count_}));
+    drawn_channels_.grow(frames_.capacity());
+    channels_.drain(detail::HistoryChannels::of_frames, frames_.capacity(),
+                    [&](std::uint32_t slot) { frames_.unsettle(slot); });
+    frames_.advance(step_, interpolator_, alpha, slot_count_);
+    drawn_channels_.post(frames_.changed);
+    return Status::ok;
+}
+
+template <Followable Node>
+template <detail::MotionCallback<Node> Changed>
+Status MotionHistory<Node>::drain_drawn(std::size_t channel, Changed&& changed) {
+    if (channel >= detail::Channels::limit) return Status::bad_index;
+    drawn_channels_.drain(channel, frames_.count(), [&](std::uint32_t slot) {
+        if (slot >= frames_.count()) return;
+        const motion_type copy = frames_[slot];  // The callback may begin a frame.
+        changed(slot, copy);
+    });
+    return Status::ok;
+}
+
+}  // namespace sloth
