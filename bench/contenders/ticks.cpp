@@ -81,12 +81,25 @@ struct Interpolated : Followed {
     }
 };
 
+/// The same by way of a channel, which also gives where each node was drawn in the last frame.
+template <class Followed>
+struct Drained : Interpolated<Followed> {
+    using Interpolated<Followed>::Interpolated;
+
+    void draw(std::size_t step, std::span<glm::mat4> out) {
+        this->history.begin_frame(weight_at(step));
+        this->history.drain_drawn(
+            0, [out](std::uint32_t slot, const auto& drawn) { out[slot] = drawn.current; });
+    }
+};
+
 using enum Kind;
 
 template <class Followed>
 bool enter_tree(const std::string& name) {
     return enter<Captured<Followed>, animate, move>(name + "_capture", "plain") &&
-           enter_job<DrawJob<Interpolated<Followed>>>(name, "history", interpolate);
+           enter_job<DrawJob<Interpolated<Followed>>>(name, "history", interpolate) &&
+           enter_job<DrawJob<Drained<Followed>>>(name + "_drawn", "plain", interpolate);
 }
 
 const bool entered = enter_tree<FollowedNodes>("nodes") && enter_tree<FollowedHierarchy>("Hierarchy") &&
