@@ -16,7 +16,7 @@ void print_help() {
                  "  Each model adds a crowd of it.\n"
                  "  --small checks every result on small scenes, in one round. Its times mean nothing.\n"
                  "  --rounds has each workload's contenders take up to N turns; the default is 24.\n"
-                 "  --benchmark_filter matches WORKLOAD/CONTENDER/MODE.\n\n";
+                 "  --benchmark_filter matches WORKLOAD/CONTENDER/MODE. The length of a turn is fixed.\n\n";
     benchmark::PrintDefaultHelp();
 }
 
