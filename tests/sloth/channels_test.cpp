@@ -156,3 +156,57 @@ TEST_CASE_TEMPLATE("resolve computes what has changed, and takes nothing from th
     CHECK((!scene[0].is_dirty() && !scene[2].is_dirty()));
     CHECK(work_of([&] { CHECK(scene.drain(0) == "-3 0 2"); }).matrices == 0);
 }
+
+TEST_CASE_TEMPLATE("a channel that comes late reports every node, and releases none", Scene, EACH_SCENE) {
+    Drained<Scene> scene;
+    scene.drain(0);
+    scene.destroy(1);
+    CHECK(scene.drain(0, [&](const std::string&) { CHECK(scene.drain(63) == "0 2 3"); }) == "-1");
+    CHECK((scene.world.mark_all(5) == Status::ok && scene.world.channel_count() == 64));
+    scene.nudge(2);
+    scene.destroy(3);
+    CHECK(scene.drain(5) == "0 2");
+    CHECK(scene.drain(63) == "-3 2");
+}
+
+TEST_CASE_TEMPLATE("channels stay with their source when it is assigned to or moved from", Scene,
+                   EACH_SCENE) {
+    Drained<Scene> scene, level(2);
+    scene.drain(0);
+    level.drain(1);
+    SUBCASE("move assignment") {
+        scene.world = std::move(level.world);
+        CHECK(scene.drain(0) == "-0 -1 -2 -3 0 1");
+        CHECK(level.drain(1) == "-0 -1");
+    }
+    SUBCASE("swap") {
+        std::swap(scene.world, level.world);
+        CHECK(scene.drain(0) == "-0 -1 -2 -3 0 1");
+        CHECK(level.drain(1) == "-0 -1 0 1 2 3");
+    }
+    SUBCASE("move construction") {
+        scene.destroy(2);
+        auto moved = std::move(scene.world);
+        std::vector<std::uint32_t> released;
+        moved.drain(
+            0, [](std::uint32_t, const auto&) { FAIL_CHECK("changed"); },
+            [&](std::uint32_t slot) { released.push_back(slot); });
+        CHECK(released == std::vector<std::uint32_t>{2});
+        CHECK(scene.create(5) == 0);
+        CHECK(scene.drain(0) == "-0 -1 -2 -3 0");
+    }
+    CHECK(scene.world.slot_count() == 4);
+}
+
+TEST_CASE("a hierarchy that is assigned a copy, or cleared, releases just what has gone") {
+    Drained<HierarchyScene<float>> scene;
+    auto saved = scene.world;
+    for (std::size_t i = 4; i < 200; ++i) scene.create(i);
+    for (std::size_t i = 5; i < 200; ++i) scene.destroy(i);
+    scene.drain(0);
+    scene.world = std::move(saved);
+    CHECK(scene.drain(0) == "-4 0 1 2 3");
+    CHECK(scene.world.world_matrices().size() == 200);
+    scene.world.clear();
+    CHECK(scene.drain(0) == "-0 -1 -2 -3");
+}

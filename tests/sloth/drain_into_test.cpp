@@ -132,6 +132,69 @@ TEST_CASE("a drain hands out no stale matrix after a drain_into inside it") {
     CHECK(xs == std::vector<float>{0, 8});
 }
 
+TEST_CASE("three frames in flight follow a default hierarchy, and no ghost stays in any") {
+    World world;
+    const NodeId mover = world.create(), doomed = world.create();
+    std::vector<Buffer> frames(3, blank(3));
+    for (std::size_t frame = 0; frame < 9; ++frame) {
+        world[mover].set_local_position({frame, 0, 0});
+        if (frame == 4) world.destroy(world.create());
+        if (frame == 5) world.destroy(doomed);
+        Buffer& buffer = frames[frame % 3];
+        CHECK(world.drain_into(frame % 3, buffer) == Status::ok);
+        CHECK(gap(glm::vec3(buffer[0][3]), {frame, 0, 0}) == 0);
+        CHECK(gap(buffer[1], dmat4(frame < 5 ? 1 : 0)) + gap(buffer[2], dmat4(frame < 4 ? -7 : 0)) == 0);
+    }
+}
+
+TEST_CASE("drain_into stores the top three rows") {
+    World world;
+    const sloth::Trs<float> trs{{1, 2, 3}, yaw(30), {2, 3, 4}};
+    world[world.create()].set_local_trs(trs);
+    world.destroy(world.create());
+    std::vector<glm::mat3x4> rows(2, glm::mat3x4(-7));
+    CHECK(world.drain_into(0, std::span(rows).first(1)) == Status::size_mismatch);
+    CHECK(world.drain_into(0, rows) == Status::ok);
+    CHECK(gap(glm::vec4(5, 6, 7, 1) * rows[0], dvec3(matrix_of(trs) * dvec4(5, 6, 7, 1))) < 1e-5);
+    CHECK(gap(glm::vec4(5, 6, 7, 1) * rows[1], {0, 0, 0}) == 0);
+}
+
+TEST_CASE("a world in double is stored relative to an origin, and again when that moves") {
+    sloth::Hierarchy<double> world;
+    world[world.create()].set_local_position({1.5e11 + 0.125, 0, 0});
+    Buffer buffer = blank(1);
+    std::vector<glm::mat3x4> rows(1);
+    for (const double x : {0.0, 4.0}) {
+        CHECK(world.drain_into(0, buffer, {1.5e11 + x, 0, 0}) == Status::ok);
+        CHECK(world.drain_into(1, rows, {1.5e11 + x, 0, 0}) == Status::ok);
+        CHECK((buffer[0][3].x == 0.125 - x && rows[0][0].w == 0.125 - x));
+    }
+    buffer = blank(1);
+    CHECK(world.drain_into(0, buffer, {1.5e11 + 4, 0, 0}) == Status::ok);
+    CHECK(world.drain_into(0, buffer, {not_a_number, 0, 0}) == Status::not_finite);
+    CHECK(same_bits(buffer, blank(1)));
+}
+
+TEST_CASE("a large world is stored alike into a buffer on a cache line and into one that is not") {
+    constexpr std::size_t size = 33000;
+    World world;
+    for (std::uint32_t i = 0; i < size; ++i)
+        world[world.create(i % 3 == 0 ? NodeId() : world.id_at(i - 1))].set_local_position(
+            {1, i % 3 == 0 ? i : 0, 0});
+    sloth::detail::LineVector<glm::vec4> memory(4 * size + 1);
+    for (const std::size_t offset : {0U, 1U}) {
+        const std::span buffer(reinterpret_cast<glm::mat4*>(memory.data() + offset), size);
+        for (std::uint32_t i = 0; i < size; i += 3) world[world.id_at(i)].translate({0, 0, 1});
+        world[world.id_at(7)].world_matrix();
+        CHECK(world.drain_into(offset, buffer) == Status::ok);
+        std::size_t right = 0;
+        for (std::size_t i = 0; i < size; ++i)
+            right +=
+                buffer[i][1].y == 1 && gap(glm::vec3(buffer[i][3]), {1 + i % 3, i - i % 3, 1 + offset}) == 0;
+        CHECK(right == size);
+    }
+}
+
 #if defined(__cpp_exceptions)
 TEST_CASE("after a job system has thrown, the next drain_into stores the rest") {
     LargeWorld large(Layout::depth_first);
