@@ -3,6 +3,7 @@
 // The four-lane vector that every machine of the target has, and the node's kernel on it.
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "neon.hpp"
@@ -24,6 +25,12 @@ using FloatQuad = Plain<float>;
 
 template <Scalar T>
 using Quad = std::conditional_t<std::same_as<T, float>, FloatQuad, Plain<T>>;
+
+/// Starts to load the line `offset` bytes on, which need not exist.
+SLOTH_DETAIL_INLINE void prefetch_behind([[maybe_unused]] const void* base,
+                                         [[maybe_unused]] std::size_t offset) noexcept {
+    SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+}
 
 namespace baseline {
 #include "compose.inl"
