@@ -26,10 +26,12 @@ using FloatQuad = Plain<float>;
 template <Scalar T>
 using Quad = std::conditional_t<std::same_as<T, float>, FloatQuad, Plain<T>>;
 
-/// Starts to load the line `offset` bytes on, which need not exist.
-SLOTH_DETAIL_INLINE void prefetch_behind([[maybe_unused]] const void* base,
-                                         [[maybe_unused]] std::size_t offset) noexcept {
-    SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+/// Asks for `Bytes` from `offset` on. The address need not be valid.
+template <std::size_t Bytes>
+SLOTH_DETAIL_INLINE void prefetch_bytes(const void* base, std::size_t offset) noexcept {
+    [[maybe_unused]] const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(base) + offset;
+    for (std::size_t at = 0; at < Bytes; at += 64)
+        SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(start + at));
 }
 
 namespace baseline {

@@ -1,13 +1,5 @@
 // As many joints at once as a vector V has lanes. Included once per compiler target.
 
-/// Asks for `Bytes` from `offset` on. The address need not be valid.
-template <std::size_t Bytes>
-SLOTH_DETAIL_INLINE void prefetch_bytes(const void* base, std::size_t offset) noexcept {
-    [[maybe_unused]] const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(base) + offset;
-    for (std::size_t at = 0; at < Bytes; at += 64)
-        SLOTH_DETAIL_PREFETCH(reinterpret_cast<const void*>(start + at));
-}
-
 /// False if a lane holds NaN or infinity. It reads the bits, since -ffast-math assumes that there are none.
 /// Both survive any addition, so one test of a sum clears all its terms.
 template <class V, class T = typename V::value_type>
