@@ -1,4 +1,8 @@
-# The tests that follow the examples. Those of the library, in sloth/, are added before them.
+# All but the library's own tests in sloth/, which the top level adds earlier.
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(plugin)
+endif()
 
 if(SLOTH_BUILD_EXAMPLES)
   add_subdirectory(examples)
