@@ -1,14 +1,38 @@
 #!/usr/bin/env bash
-# Prints what including transform.hpp costs beside the GLM headers that it needs: the least CPU time of 15 runs each.
+# compile_time.sh [INCLUDE_DIR]: what a file costs at -O0 if it makes two nodes and reads a matrix, beside the same
+# with GLM alone. Each figure is the least processor time of ROUNDS (9) interleaved runs.
 set -euo pipefail
-include=$(dirname "$0")/../include
-glm=$(printf '#include <glm/%s.hpp>\n' gtc/constants gtc/quaternion mat3x3 mat4x4 trigonometric vec3)
+include=${1-$(dirname "$0")/../include}
 TIMEFORMAT='%U %S'
 
-seconds() { { time "${CXX:-c++}" -std=c++20 -I"$include" -fsyntax-only -xc++ - <<< "$1"; } 2>&1; }
+declare -A program=(
+    [GLM]='#include <glm/gtc/quaternion.hpp>
+        glm::mat4 read(glm::quat rotation) { return glm::translate(glm::mat4(1), {1, 2, 3}) * glm::mat4_cast(rotation); }'
+    [Transform]='#include <sloth/transform.hpp>
+        glm::mat4 read() {
+            sloth::Transform<float> parent, child;
+            parent.add_child(child);
+            parent.set_local_position({1, 2, 3});
+            return child.world_matrix();
+        }'
+    [Hierarchy]='#include <sloth/hierarchy.hpp>
+        glm::mat4 read() {
+            sloth::Hierarchy<float> world;
+            const sloth::NodeId parent = world.create(), child = world.create(parent);
+            world[parent].set_local_position({1, 2, 3});
+            return world[child].world_matrix();
+        }'
+    [Hierarchy-reference]='#include <sloth/hierarchy.hpp>
+        glm::mat4 read(sloth::Hierarchy<float>& world, sloth::NodeId parent, sloth::NodeId child) {
+            world[parent].set_local_position({1, 2, 3});
+            return world[child].world_matrix();
+        }'
+)
 
-for _ in {1..15}; do
-    echo "$(seconds "$glm") $(seconds '#include <sloth/transform.hpp>')"
-done | awk 'NR == 1 || $1 + $2 < glm { glm = $1 + $2 }
-            NR == 1 || $3 + $4 < sloth { sloth = $3 + $4 }
-            END { printf "GLM %.2f s, transform.hpp %.2f s: %.2f times\n", glm, sloth, sloth / glm }'
+for ((round = 0; round < ${ROUNDS-9}; ++round)); do
+    for name in "${!program[@]}"; do
+        echo -n "$name "
+        { time "${CXX:-c++}" -std=c++20 -O0 -I"$include" -c -o /dev/null -xc++ - <<< "${program[$name]}" 2>&3; } 3>&2 2>&1
+    done
+done | awk '!($1 in least) || $2 + $3 < least[$1] { least[$1] = $2 + $3 }
+            END { for (name in least) printf "%-20s %.2f s\n", name, least[name] }' | sort -k2n
