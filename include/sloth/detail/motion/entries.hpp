@@ -9,6 +9,7 @@
 
 #include "../../fwd.hpp"
 #include "../changes/slot_set.hpp"
+#include "../simd/wide.hpp"
 
 namespace sloth::detail {
 
@@ -26,6 +27,12 @@ struct EntryCounts {
 template <class Item>
 void grow_to(std::vector<Item>& items, std::size_t count) {
     if (items.size() < count) items.resize(count);
+}
+
+/// Starts to load an item. Over a batch of scattered ones, the cache misses then overlap.
+template <class Item>
+SLOTH_DETAIL_INLINE void prefetch(const Item& item) noexcept {
+    baseline::prefetch_bytes<sizeof(Item) + 48>(&item, 0);
 }
 
 /// An item for each entry.

@@ -58,6 +58,7 @@ public:
     }
 
 private:
+    using V = Quad<T>;
     static constexpr std::size_t batch_size = 64;
 
     struct Batch {
@@ -95,14 +96,22 @@ private:
         std::span<const std::uint32_t> slots = all.subspan(
             static_cast<std::size_t>(std::lower_bound(all.begin(), all.end(), first) - all.begin()));
         slots = slots.first(batch.size = (std::min)(batch_size, slots.size()));
-        if (alpha != 0 && alpha != 1) draw(step, slots, alpha);
-        for (std::size_t i = 0; i < slots.size(); ++i) {
-            const Motion<T, Axes>& ends = step.motion(batch.slots[i] = slots[i]);
-            batch.matrices[i] = alpha == 0   ? ends.previous
-                                : alpha == 1 ? ends.current
-                                             : drawn_[slots[i]].frame.matrix;
+        if (slots.empty()) return false;
+        std::copy(slots.begin(), slots.end(), batch.slots);
+        if (alpha == 0 || alpha == 1) {
+            for (std::size_t i = 0; i < slots.size(); ++i)
+                batch.matrices[i] =
+                    alpha == 0 ? step.motion(slots[i]).previous : step.motion(slots[i]).current;
+        } else {
+            const bool are_scattered = slots.back() - slots.front() > 2 * slots.size();
+            for (std::size_t i = 0; are_scattered && i < slots.size(); ++i) {
+                prefetch(step[slots[i]]);
+                prefetch(drawn_[slots[i]]);
+            }
+            draw(step, slots, alpha);
+            for (std::size_t i = 0; i < slots.size(); ++i) batch.matrices[i] = drawn_[slots[i]].frame.matrix;
         }
-        return !slots.empty();
+        return true;
     }
 
     /// Computes these slots and their moving ancestors, unless they are already there for this alpha.
@@ -112,12 +121,10 @@ private:
         for (std::span<const Entry> rest = schedule(step, slots); !rest.empty();) {
             const std::span<const Entry> entries = rest.first((std::min)(batch_size, rest.size()));
             rest = rest.subspan(entries.size());
-            for (std::size_t i = 0; i < entries.size(); ++i) {
-                from_[i] = step[entries[i]].from;
-                blended_[i] = step[entries[i]].to;
-            }
-            fade_joints<T>(from_, {blended_, std::clamp(alpha, T(0), T(1))}, entries.size(), blended_);
-            for (std::size_t i = 0; i < entries.size(); ++i) place(step, entries[i], blended_[i], alpha);
+            T rotations[4 * batch_size];
+            turn(step, entries, V::splat(alpha), rotations);
+            for (std::size_t i = 0; i < entries.size(); ++i)
+                place(step, entries[i], rotations + 4 * i, alpha);
         }
     }
 
@@ -125,9 +132,10 @@ private:
     std::span<const Entry> schedule(const Step<T, Axes>& step,
                                     std::span<const std::uint32_t> slots) noexcept {
         Entry* end = order_.data();
+        const std::uint64_t epoch = epoch_;
         for (Entry at : slots) {
             Entry* const path = end;
-            while (at != no_entry && step[at].moves() && std::exchange(drawn_[at].epoch, epoch_) != epoch_) {
+            while (at != no_entry && step[at].moves() && std::exchange(drawn_[at].epoch, epoch) != epoch) {
                 SLOTH_DETAIL_VISIT();
                 *end++ = at;
                 at = step[at].way == Way::with_parent ? step[at].parent : no_entry;
@@ -137,32 +145,51 @@ private:
         return {order_.data(), end};
     }
 
-    SLOTH_DETAIL_INLINE void place(const Step<T, Axes>& step, Entry entry, const Trs<T>& blended,
+    /// The local rotations, four at a time. `out` has room for a whole last four.
+    SLOTH_DETAIL_INLINE static void turn(const Step<T, Axes>& step, std::span<const Entry> entries, V alpha,
+                                         T* out) noexcept {
+        using Four = baseline::Four<V>;
+        for (std::size_t first = 0; first < entries.size(); first += 4) {
+            const auto at = [&](std::size_t i) {
+                return &step[entries[(std::min)(first + i, entries.size() - 1)]];
+            };
+            const Record<T>*a = at(0), *b = at(1), *c = at(2), *d = at(3);
+            const Four from{V::load(a->from.rotation), V::load(b->from.rotation), V::load(c->from.rotation),
+                            V::load(d->from.rotation)};
+            const Four to{V::load(a->to.rotation), V::load(b->to.rotation), V::load(c->to.rotation),
+                          V::load(d->to.rotation)};
+            baseline::along_arc(from.transposed(), to.transposed(), alpha).store(out + 4 * first);
+        }
+        // On its own, since a processor does not look far enough ahead to overlap two long chains.
+        for (std::size_t first = 0; first < entries.size(); first += 4)
+            baseline::normalised(Four::load(out + 4 * first)).transposed().store(out + 4 * first);
+    }
+
+    SLOTH_DETAIL_INLINE void place(const Step<T, Axes>& step, Entry entry, const T* rotation,
                                    T alpha) noexcept {
         const Record<T>& own = step[entry];
-        const Vec3<T> scales = own.from.scale * own.to.scale;
         const bool is_plain = own.way == Way::with_parent && !own.from_has_extras && !own.to_has_extras &&
-                              scales.x > 0 && scales.y > 0 && scales.z > 0 && alpha > 0 && alpha < 1;
+                              alpha > 0 && alpha < 1 &&
+                              (V::load(own.from.scale) * V::load(own.to.scale)).xyz_positive();
         if (!is_plain) [[unlikely]]
             return place_general(step, entry, alpha);
 
+        // In this form what stays is exact, so a node that turns far from the origin does not shake.
+        const auto mix = [&](const T* from, const T* to) {
+            return V::load(from).plus(V::load(to) - V::load(from), V::splat(alpha));
+        };
+        const V scale = mix(own.from.scale, own.to.scale);
+        Signs signs = scale.xyz_positive() ? Signs{} : Signs::of(load(own.to.scale));
         const T* parent = identity_matrix<T>;
-        Signs signs = Signs::of(own.to.scale);
         if (own.parent != no_entry) {
             const bool moves = step[own.parent].moves();
-            parent = reinterpret_cast<const T*>(moves ? &drawn_[own.parent].frame.matrix
-                                                      : &step.motion(own.parent).current);
-            signs = signs * (moves ? drawn_[own.parent].frame.signs : step[own.parent].to_signs);
+            const Frame<T>& drawn = drawn_[own.parent].frame;
+            parent = reinterpret_cast<const T*>(moves ? &drawn.matrix : &step.motion(own.parent).current);
+            signs = signs * (moves ? drawn.signs : step[own.parent].to_signs);
         }
-        // In this form a position that stays is exact, so a node that turns far from the origin does not
-        // shake.
-        const Vec3<T> moved = own.from.position + (own.to.position - own.from.position) * alpha;
-        const T position[] = {moved.x, moved.y, moved.z, 0};
-        T rotation[4];
-        store(rotation, blended.rotation);
         Frame<T>& world = drawn_[entry].frame;
-        compose(parent, position, rotation, reinterpret_cast<const T*>(&blended.scale),
-                reinterpret_cast<T*>(&world.matrix));
+        T* const out = reinterpret_cast<T*>(&world.matrix);
+        baseline::compose(&parent, mix(own.from.position, own.to.position), V::load(rotation), scale, &out);
         world.signs = signs;
     }
 
@@ -184,8 +211,6 @@ private:
     EntryTable<Drawn> drawn_;
     List under_way_, moving_;
     std::vector<Entry> order_;
-    Trs<T> from_[batch_size],
-        blended_[batch_size + 1];  ///< With a spare, since `compose` reads past a scale.
 };
 
 }  // namespace sloth::detail
