@@ -32,7 +32,7 @@ void grow_to(std::vector<Item>& items, std::size_t count) {
 /// Starts to load an item. Over a batch of scattered ones, the cache misses then overlap.
 template <class Item>
 SLOTH_DETAIL_INLINE void prefetch(const Item& item) noexcept {
-    baseline::prefetch_bytes<sizeof(Item) + 48>(&item, 0);
+    prefetch_bytes<sizeof(Item) + 48>(&item, 0);
 }
 
 /// An item for each entry.

@@ -2,6 +2,7 @@
 
 // What a history hands to its consumers: its channels, and where each slot was drawn in the last two frames.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "../atomics.hpp"
@@ -93,9 +94,10 @@ private:
                                     T alpha) noexcept {
         const LockGuard guard(lock_);
         const std::span<const std::uint32_t> all = list(step, step.under_way.slots, under_way_);
-        std::span<const std::uint32_t> slots = all.subspan(
-            static_cast<std::size_t>(std::lower_bound(all.begin(), all.end(), first) - all.begin()));
-        slots = slots.first(batch.size = (std::min)(batch_size, slots.size()));
+        const auto rest =
+            all.last(static_cast<std::size_t>(all.end() - std::lower_bound(all.begin(), all.end(), first)));
+        batch.size = (std::min)(batch_size, rest.size());
+        const std::span<const std::uint32_t> slots = rest.first(batch.size);
         if (slots.empty()) return false;
         std::copy(slots.begin(), slots.end(), batch.slots);
         if (alpha == 0 || alpha == 1) {
