@@ -5,38 +5,32 @@
 #include <thread>
 
 #include <entt/entity/registry.hpp>
-#include <sloth/change_tracker.hpp>
+#include <sloth/transform.hpp>
 
 using Transform = sloth::Transform<float>;
-using Tracker = sloth::ChangeTracker<Transform>;
 
 struct Turret {};
 
-entt::entity spawn(entt::registry& registry, Tracker& tracker, const glm::vec3& position) {
+entt::entity spawn(entt::registry& registry, const glm::vec3& position) {
     const entt::entity entity = registry.create();
     Transform& node = registry.emplace<Transform>(entity);
     node.set_local_position(position);
     node.set_user_data(entt::to_integral(entity));
-    tracker.track(node);
     return entity;
 }
 
 int main() {
-    Tracker tracker;
     entt::registry registry;
-    const entt::entity debris = spawn(registry, tracker, {0, 0, 0});
-    const entt::entity turret = spawn(registry, tracker, {2, 0, 0});
-    const entt::entity ship = spawn(registry, tracker, {0, 0, 0});
+    const entt::entity debris = spawn(registry, {0, 0, 0});
+    const entt::entity turret = spawn(registry, {2, 0, 0});
+    const entt::entity ship = spawn(registry, {0, 0, 0});
     registry.emplace<Turret>(turret);
     registry.get<Transform>(ship).add_child(registry.get<Transform>(turret));
 
     registry.destroy(debris);  // The ship's node moves into the gap.
     registry.get<Transform>(ship).translate({100, 0, 0});
 
-    // WARNING: reading a dirty node writes its cache. Systems that take const Transforms look safe to run
-    // side by side, and are not until this call.
-    tracker.resolve();
-
+    // Systems that take const Transforms may run side by side, although both nodes are still dirty.
     const entt::registry& frozen = registry;
     float ship_x = 0;
     std::thread job([&] { ship_x = frozen.get<Transform>(ship).world_position().x; });
