@@ -64,9 +64,9 @@ public:
             Mat4<T> stretch(T(1));
             while (length > 0) {
                 const JointStep in_place{0, 0};
-                const Trs<T> own = local(path[--length], alpha);
+                const Trs<T> own_and_spare[] = {local(path[--length], alpha), {}};
                 with_fastest_backend<T>(
-                    [&](auto backend) { compute_path(backend, &in_place, 1, &own, &stretch); });
+                    [&](auto backend) { compute_path(backend, &in_place, 1, own_and_spare, &stretch); });
             }
             below = first ? stretch : stretch * below;
         }
