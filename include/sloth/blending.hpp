@@ -6,9 +6,9 @@
 // unit length, and NaN in a local reaches that joint of the output, where `Pose::set_locals` refuses it.
 // Nothing allocates or keeps state, and the cost is O(joints) for each layer.
 //
-// They refuse with `size_mismatch` unless all arrays are equally long and the output is no shifted
-// part of an input, with `bad_weight` for a negative weight or mask entry, and with `not_finite` for one that
-// is NaN or infinite. A refusal leaves the output as it was.
+// They refuse with `size_mismatch` unless all arrays are equally long, with `overlap` if the output is a
+// shifted part of an input, with `bad_weight` for a negative weight or mask entry, and with `not_finite` for
+// one that is NaN or infinite. A refusal leaves the output as it was.
 
 #include <initializer_list>
 #include <ranges>

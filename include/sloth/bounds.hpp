@@ -2,7 +2,9 @@
 
 // Axis-aligned boxes, for culling.
 
+#include <cstddef>
 #include <limits>
+#include <span>
 
 #include <glm/mat4x4.hpp>
 #include <glm/vec3.hpp>
@@ -27,41 +29,37 @@ struct Aabb {
 
 namespace detail {
 
-/// The box around some moved ones.
+/// The box around each of `boxes` moved by its matrix, as far as both arrays go.
+///
+/// Each column of a matrix moves the ends by its product with the box's low or high side, whichever is less
+/// or more. Unlike a centre and an extent, that loses no digits of either end.
 template <Scalar T>
-class BoundsSum {
-public:
-    /// Each column of the matrix moves the ends by its product with the box's near or far side, whichever is
-    /// less or more. Unlike a centre and an extent, that loses no digits of either end.
-    SLOTH_DETAIL_INLINE void add(const glm::mat<4, 4, T>& matrix, const Aabb<T>& box) noexcept {
-        if (box.is_empty()) return;
-        using baseline::lane;
-        // The quad that ends the box holds its `max` from this lane on.
-        constexpr int x = 4 - static_cast<int>(sizeof box.max / sizeof(T));
-        const T* const scalars = reinterpret_cast<const T*>(&box);
+Aabb<T> bounds_of(std::span<const glm::mat<4, 4, T>> matrices, std::span<const Aabb<T>> boxes) noexcept {
+    using baseline::lane;
+    using V = Quad<T>;
+    // The quad that ends a box holds its `max` from this lane on.
+    constexpr int x = 4 - static_cast<int>(sizeof(glm::vec<3, T>) / sizeof(T));
+    const V highest = V::splat((std::numeric_limits<T>::max)()),
+            lowest = V::splat(std::numeric_limits<T>::lowest());
+    V low = highest, high = lowest;
+    for (std::size_t i = 0; i < matrices.size() && i < boxes.size(); ++i) {
+        if (boxes[i].is_empty()) continue;
+        const T* const box = reinterpret_cast<const T*>(&boxes[i]);
         // An infinite side would give NaN beside a zero of the matrix.
-        const V from = V::load(scalars).greater(V::splat(-limit));
-        const V to = V::load(scalars + sizeof box / sizeof(T) - 4).lesser(V::splat(limit));
+        const V from = V::load(box).greater(lowest),
+                to = V::load(box + sizeof(Aabb<T>) / sizeof(T) - 4).lesser(highest);
 
-        const auto m = baseline::Columns<V>::repeated(reinterpret_cast<const T*>(&matrix));
+        const auto m = baseline::Columns<V>::repeated(reinterpret_cast<const T*>(&matrices[i]));
         const V x0 = m.x * lane<0>(from), y0 = m.y * lane<1>(from), z0 = m.z * lane<2>(from);
         const V x1 = m.x * lane<x>(to), y1 = m.y * lane<x + 1>(to), z1 = m.z * lane<x + 2>(to);
-        low_ = low_.lesser(m.origin + (x0.lesser(x1) + y0.lesser(y1) + z0.lesser(z1)));
-        high_ = high_.greater(m.origin + (x0.greater(x1) + y0.greater(y1) + z0.greater(z1)));
+        low = low.lesser(m.origin + (x0.lesser(x1) + y0.lesser(y1) + z0.lesser(z1)));
+        high = high.greater(m.origin + (x0.greater(x1) + y0.greater(y1) + z0.greater(z1)));
     }
-
-    Aabb<T> box() const noexcept {
-        T low[4], high[4];
-        low_.store(low);
-        high_.store(high);
-        return {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
-    }
-
-private:
-    using V = Quad<T>;
-    static constexpr T limit = (std::numeric_limits<T>::max)();
-    V low_ = V::splat(limit), high_ = V::splat(-limit);
-};
+    T ends[2][4];
+    low.store(ends[0]);
+    high.store(ends[1]);
+    return {{ends[0][0], ends[0][1], ends[0][2]}, {ends[1][0], ends[1][1], ends[1][2]}};
+}
 
 }  // namespace detail
 
@@ -70,9 +68,8 @@ private:
 template <Scalar T, Scalar BoxScalar = T>
 Aabb<T> transform_aabb(const glm::mat<4, 4, T>& matrix, const Aabb<BoxScalar>& box) noexcept {
     if (box.is_empty()) return {};
-    detail::BoundsSum<T> sum;
-    sum.add(matrix, {glm::vec<3, T>(box.min), glm::vec<3, T>(box.max)});
-    return sum.box();
+    const Aabb<T> same_box{glm::vec<3, T>(box.min), glm::vec<3, T>(box.max)};
+    return detail::bounds_of<T>({&matrix, 1}, {&same_box, 1});
 }
 
 }  // namespace sloth

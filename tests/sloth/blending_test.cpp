@@ -188,7 +188,7 @@ TEST_CASE("blending refuses an output that is a shifted part of an input") {
               sloth::mix_layers({{part(15)}, {part(first)}}, part(5)),
               sloth::add_layer(part(5), {part(first)}), sloth::difference(part(first), part(15), part(5)),
               sloth::difference(part(15), part(first), part(5))})
-            CHECK(status == Status::size_mismatch);
+            CHECK(status == Status::overlap);
     }
     CHECK(all == clips.a);
     CHECK(sloth::cross_fade(part(0), {part(10), 0.5F}, part(5)) == Status::ok);

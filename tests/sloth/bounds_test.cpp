@@ -58,4 +58,20 @@ TEST_CASE("a character's bounds hold the boxes of its joints") {
     CHECK(sloth::Pose<float>().bounds(boxes).is_empty());
 }
 
+TEST_CASE("between two ticks the bounds are those of what is drawn") {
+    sloth::Skeleton<float> skeleton;
+    CHECK(skeleton.assign({-1}) == Status::ok);
+    sloth::Pose<float> pose(skeleton);
+    const Box stick[] = {{{0, 0, 0}, {2, 0, 0}}};
+    CHECK(pose.bounds(stick, 0.5F) == stick[0]);
+    pose.capture();
+    pose.set_local_rotation(0, roll(120));
+    pose.capture();
+    CHECK(gap(pose.bounds(stick, 0.75F).max, {0, 2, 0}) < 1e-5);
+
+    Box at_end;
+    CHECK(assert_of([&] { at_end = pose.bounds(stick, not_a_number); }).starts_with("Pose::bounds:"));
+    CHECK(at_end == pose.bounds(stick));
+}
+
 }  // namespace bounds_test

@@ -29,7 +29,8 @@ Results run(auto backend, const Rig<float>& rig) {
 
     std::vector whole(size + 1, glm::mat4(1)), inspected = whole, stacked = whole;
     compute_whole(backend, order.whole.data(), size, locals.data(), &whole[1]);
-    CHECK(compute_and_inspect(backend, order.whole.data(), size, locals.data(), &inspected[1], models).unit);
+    CHECK(compute_and_inspect(backend, order.whole.data(), size, locals.data(), &inspected[1], stacked.data())
+              .unit);
     compute_stacked(backend, order.stacked, locals.data(), true, binds.data(), stacked.data());
     for (std::size_t joint = 0; joint < size; ++joint)
         CHECK(gap(whole[joint + 1], models[joint]) + gap(inspected[joint + 1], models[joint]) +

@@ -26,7 +26,7 @@ TEST_CASE_TEMPLATE("a skeleton writes what a pose would, bit for bit and without
         sloth::Pose<T> pose(rig.skeleton);
         for (const T length : {T(1), T(1.001)}) {
             INFO("joints ", size, ", length ", length);
-            rig.locals[size / 2].rotation *= length;
+            rig.locals[size / 2].rotation.w *= length;
             std::vector<mat4> models(size), columns(size), expected_columns(size);
             std::vector<glm::mat<3, 4, T>> rows(size), expected_rows(size);
             const Work done = work_of([&] {

@@ -202,6 +202,6 @@ TEST_CASE_TEMPLATE(
 
 TEST_CASE("each status has a text of its own") {
     std::set<std::string> texts;
-    for (int status = 0; status <= static_cast<int>(Status::zero_axis) + 1; ++status)
+    for (int status = 0; status <= static_cast<int>(Status::overlap) + 1; ++status)
         CHECK(texts.insert(to_string(static_cast<Status>(status))).second);
 }

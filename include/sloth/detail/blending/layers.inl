@@ -27,7 +27,7 @@ Status check_input(std::span<const Trs<T>> input, std::span<Trs<T>> out) noexcep
     if (input.size() != out.size()) return Status::size_mismatch;
     const auto a = reinterpret_cast<std::uintptr_t>(input.data()),
                b = reinterpret_cast<std::uintptr_t>(out.data());
-    return a != b && (a < b ? b - a : a - b) < out.size_bytes() ? Status::size_mismatch : Status::ok;
+    return a != b && (a < b ? b - a : a - b) < out.size_bytes() ? Status::overlap : Status::ok;
 }
 
 struct LayerCheck {
