@@ -2,7 +2,7 @@ find_package(Vulkan 1.3 QUIET)
 find_package(glfw3 CONFIG QUIET)
 find_package(CLI11 CONFIG QUIET)
 if(NOT (TARGET sloth_rig AND Vulkan_FOUND AND Vulkan_GLSLC_EXECUTABLE AND glfw3_FOUND AND CLI11_FOUND))
-  sloth_skip("the renderer" "the glTF rig, libvulkan-dev glslc libglfw3-dev libcli11-dev")
+  sloth_skip("the renderer" "the glTF rig, Vulkan 1.3, glslc, GLFW and CLI11")
   return()
 endif()
 

@@ -85,9 +85,7 @@ void upload_changes(Scene& scene, const Buffers& buffers, app::Cost& cost) {
     }
 
     const std::size_t park = scene.stage.first_park_slot;
-    scene.park.world.drain(buffers.channel, [&](std::uint32_t slot, const glm::mat4& m) {
-        buffers.matrices[park + slot] = glm::transpose(m);
-    });
+    rig::check(scene.park.world.drain_into(buffers.channel, buffers.matrices.subspan(park)));
     // A second channel, drained in step with that one, tells the panel and the tint what it stored.
     scene.park.world.drain(frames_in_flight + buffers.channel,
                            [&](std::uint32_t slot, const glm::mat4&) { note(park + slot, 1); });

@@ -38,19 +38,18 @@ std::unique_ptr<Renderer> make_vulkan_renderer(const Scene& scene, const app::Wi
 
 /// Takes the uploads into ordinary memory, and draws nothing.
 struct BlindRenderer : Renderer {
-    explicit BlindRenderer(const Scene& scene) {
+    explicit BlindRenderer(const Scene& scene) : stamps(scene.slot_count()) {
         matrices.fill(std::vector(scene.slot_count(), glm::mat3x4(0)));
-        stamps.fill(std::vector<std::uint32_t>(scene.slot_count()));
     }
 
     std::optional<Buffers> acquire() override {
         channel = (channel + 1) % frames_in_flight;
-        return Buffers{channel, matrices[channel], stamps[channel]};
+        return Buffers{channel, matrices[channel], stamps};
     }
 
     std::size_t channel = 0;
     std::array<std::vector<glm::mat3x4>, frames_in_flight> matrices;
-    std::array<std::vector<std::uint32_t>, frames_in_flight> stamps;
+    std::vector<std::uint32_t> stamps;
 };
 
 /// Moves the scene on by `seconds`, and draws it.

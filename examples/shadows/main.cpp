@@ -55,7 +55,6 @@ void play(Scene& scene, const Options& options) {
                                                    ? std::make_unique<BlindRenderer>(scene)
                                                    : make_vulkan_renderer(scene, window.get(), options);
     say(rig::concat("Running ", to_string(options.mode), ", on ", renderer->device_name()));
-    if (window) say(app::key_help);
 
     app::Stats stats;
     for (std::uint64_t frame = 0; frame != options.frames; ++frame) {

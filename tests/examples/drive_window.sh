@@ -26,7 +26,6 @@ press() {
 }
 
 await 'packed . [0-9]+ fps . clip "walk"$'
-grep -q 'Space pause' "$scratch/output"
 press 47 eager
 press d 'props dropped$'
 press m lazy

@@ -22,7 +22,7 @@ void check_ranges(const rig::Model& model) {
     }
     for (const rig::Vertex& vertex : geometry.vertices) {
         for (int i = 0; i < 4; ++i) {
-            if (vertex.joints[i] >= model.rest.size()) std::abort();
+            if (vertex.joints[i] >= std::max<std::size_t>(model.skin_joints.size(), 1)) std::abort();
         }
     }
 }

@@ -98,7 +98,8 @@ TEST_CASE("a clip too large to hold as whole poses still plays") {
         track.values.emplace_back(static_cast<float>(key % 7));
     }
     rig::Model model = playing({"long", 4, {track, slide(root, {1, 2, 3}, 2)}});
-    while (model.rest.size() < 2000) model.add_joint(0, {}, glm::mat4(1));
+    model.parents.resize(2000);
+    model.rest.resize(2000);
     check_sampler(model, model.clips[0], {});
 }
 

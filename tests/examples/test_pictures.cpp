@@ -75,7 +75,8 @@ TEST_SUITE_BEGIN("pictures");
 
 TEST_CASE("a post's shadow starts at its foot and ends under its top, and its sunny side is clean") {
     rig::Model post;
-    post.add_joint(-1, {}, glm::mat4(1));
+    post.parents = {-1};
+    post.rest.resize(1);
     rig::Sculptor clay(post.geometry);
     clay.lathe(0xffffff, 16, {{0.1f, 0}, {0.1f, 1.8f}, {0, 1.8f}});
     post.parts.push_back({0, false, false, {clay.finish()}});

@@ -160,7 +160,7 @@ TEST_CASE("a change of clip fades, also in the middle of a fade, and ends in the
         Harness harness(model, options);
         const auto lift_after = [&](float seconds) {
             harness.step(seconds);
-            return (glm::inverse(harness.skin(1)) * harness.skin(2))[3].y;
+            return (glm::inverse(harness.skin(0)) * harness.skin(1))[3].y;
         };
         CHECK(lift_after(0) == Approx(2));
         harness.scene.crowd.next_clip();

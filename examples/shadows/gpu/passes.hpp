@@ -144,7 +144,7 @@ private:
         };
         const glm::vec2 square(0.7f * std::min(size.x, size.y)), panel(app::Panel::width, app::Panel::height);
         if (shown.shadow_map) draw(size - square, square, false);
-        // Only whole multiples keep the font's strokes even.
+        // Only whole multiples keep the font's strokes uniform.
         const float fit = std::min(size.x / panel.x, size.y / panel.y / 4),
                     scale = fit < 1 ? fit : std::floor(fit);
         if (shown.panel) draw({std::floor((size.x - panel.x * scale) / 2), 0}, panel * scale, true);

@@ -61,7 +61,7 @@ public:
             root.resolve_subtree();
         } else {
             packed_.set_locals(locals);
-            packed_.model_matrices();
+            packed_.resolve();
             root.resolve_subtree();
         }
         ++node_writes_;
@@ -81,11 +81,12 @@ public:
 
     void write_palette(std::span<glm::mat3x4> palette) const {
         if (mode_ == Mode::packed) {
-            packed_.write_palette(palette);
+            rig::check(packed_.write_palette(sloth::Skin<float>{model_->skin_joints, model_->inverse_binds},
+                                             palette));
             return;
         }
-        for (std::size_t joint = 0; joint < palette.size(); ++joint)
-            palette[joint] = glm::mat3x4(glm::transpose(joint_matrix(joint) * model_->inverse_binds[joint]));
+        for (std::size_t i = 0; i < palette.size(); ++i)
+            palette[i] = glm::transpose(joint_matrix(model_->skin_joints[i]) * model_->inverse_binds[i]);
     }
 
     /// Calls `put(node, world matrix)` for the root and the attachments.

@@ -32,14 +32,10 @@ Crowd::Crowd(const rig::Model& model, std::optional<std::size_t> clip, const app
       speed_(options.speed),
       all_joints_(model.rest.size()),
       routes_(options.count),
-      mode_(options.mode),
-      clip_(clip.value_or(model.clips.size())) {
+      mode_(options.mode) {
     rig::require(model.why_empty.empty(), model.why_empty);
-    std::size_t elements = model.rest.size();
-    for (const rig::Part& part : model.parts) {
-        elements += part.primitives.size();
-        skinned_ |= part.skinned;
-    }
+    std::size_t elements = std::max(model.rest.size(), palette_size());
+    for (const rig::Part& part : model.parts) elements += part.primitives.size();
     rig::require(elements * options.count <= max_elements, "allows --count ", max_elements / elements,
                  " at most: the limit is ", max_elements, " joints and primitives in all");
 
@@ -57,7 +53,7 @@ Crowd::Crowd(const rig::Model& model, std::optional<std::size_t> clip, const app
     stage.first_park_slot = static_cast<std::uint32_t>(stage.crowd_worlds.size() + size() * palette_size());
     assign_paths();
     add_batches(stage);
-    start_clip();
+    start_clip(clip.value_or(model.clips.size()));
     stance_ = playing.back().stance;
 }
 
@@ -92,14 +88,14 @@ void Crowd::add_batches(Stage& stage) {
             Batch batch{.primitive = primitive, .skinned = part.skinned, .on_joint = !part.skinned};
             rig::Bounds box;
             for (const rig::Vertex& vertex : model_.vertices_of(primitive))
-                box.add({vertex.position, vertex.position});
-            batch.centre = (box.min + box.max) / 2.f;
+                rig::grow(box, {vertex.position, vertex.position});
             if (part.skinned) {
                 const glm::mat4 skin =
                     rig::vertex_matrix(model_, part, model_.vertices_of(primitive)[0], rest_matrices_);
                 batch.mirrored_skin = Stage::mirrors(skin);
-                batch.centre = skin * glm::vec4(batch.centre, 1);
+                box = sloth::transform_aabb(skin, box);
             }
+            batch.centre = (box.min + box.max) / 2.f;
             stage.add(batch, instances);
         }
     }
@@ -142,7 +138,8 @@ void Crowd::toggle_props() {
     }
 }
 
-void Crowd::start_clip() {
+void Crowd::start_clip(std::size_t index) {
+    clip_ = index % (model_.clips.size() + 1);
     const rig::Clip& next = clip_ < model_.clips.size() ? model_.clips[clip_] : rig::rest_pose;
     // On a path the clip plays on the spot and the root moves. One alone plays it as the file has it.
     const rig::Travel travel = path_count_ > 0 ? rig::find_travel(model_, next) : rig::Travel();
@@ -156,7 +153,7 @@ void Crowd::start_clip() {
     const bool moves_arm = model_.limbs && std::ranges::binary_search(sampler.joints(), model_.limbs->arm);
     const Stance stance{
         .fit = {turn * glm::vec3(centre.x, floor, centre.z) * -scale_, turn, glm::vec3(scale_)},
-        .size = bounds.size() * scale_,
+        .size = (bounds.max - bounds.min) * scale_,
         .speed = path_count_ > 0 ? speed_.value_or(runs ? glm::length(velocity) * scale_ : 0) : 0,
         .attention = runs && moves_arm ? 1.f : 0.f};
     playing.push_back({std::move(sampler), stance, std::vector<std::size_t>(size()), model_.rest});
@@ -212,11 +209,6 @@ std::optional<Sighting> Crowd::notice(std::size_t character, const Trs& place, c
         return Sighting{*model_.limbs, at, wrist, elbow, look, reach};
     }
     return std::nullopt;
-}
-
-void Crowd::next_clip() {
-    clip_ = (clip_ + 1) % (model_.clips.size() + 1);
-    start_clip();
 }
 
 void Crowd::set_mode(Mode mode) {

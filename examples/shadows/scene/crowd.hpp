@@ -55,7 +55,7 @@ public:
     /// The butterfly, if any, that a built-in character at `place` attends to.
     std::optional<Sighting> notice(std::size_t character, const Trs& place, const Park& park) const;
 
-    void next_clip();  ///< After the last comes the rest pose.
+    void next_clip() { start_clip(clip_ + 1); }  ///< After the last comes the rest pose.
     /// Also makes the next frame write every joint, which a storage needs after a time without writes.
     void set_mode(Mode mode);
     void toggle_props();  ///< Drops them or picks them up.
@@ -66,7 +66,7 @@ public:
     int path_count() const { return path_count_; }
     glm::vec3 character_size() const { return stance_.size; }
     std::size_t size() const { return routes_.size(); }
-    std::size_t palette_size() const { return skinned_ ? model_.inverse_binds.size() : 0; }
+    std::size_t palette_size() const { return model_.skin_joints.size(); }
 
     /// The crowd is kept in every mode, with the same slots, to measure the modes side by side.
     struct Storage {
@@ -85,7 +85,7 @@ private:
 
     void assign_paths();
     void add_batches(Stage& stage);
-    void start_clip();
+    void start_clip(std::size_t index);
 
     const rig::Model& model_;
     const std::vector<glm::mat4> rest_matrices_;
@@ -95,10 +95,9 @@ private:
     std::vector<std::uint32_t> all_joints_;
     std::vector<Route> routes_;
     int path_count_ = 0;
-    bool skinned_ = false;
 
     Mode mode_;
-    std::size_t clip_;
+    std::size_t clip_ = 0;
     Stance stance_;
     float gliding_ = -1;  ///< Seconds until the props have fallen, or are back in the hand.
     double clock_ = 0, metres_walked_ = 0;

@@ -87,7 +87,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
         ->check(CLI::IsMember({"eager", "lazy", "packed"}))
         ->capture_default_str();
     line.add_option("--size", size, "Of the window or picture")->type_name("WxH")->capture_default_str();
-    line.add_flag("--no-shadows{false}", options.shown.shadows, "Start with shadows off");
+    line.add_flag("--no-shadows")->description("Start with shadows off");
     line.add_flag("--overlay", options.shown.panel, "Draw the panel, which a window has anyway");
     line.add_flag("--show-uploads", options.shown.uploads, "Tint what each frame uploads, and grey the rest");
     line.add_flag("--show-shadow-map", options.shown.shadow_map, "Show the depth that the sun sees");
@@ -121,6 +121,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     options.count = count.value_or(options.model.empty() || options.compare ? 48 : 1);
     options.size = parse_size(size);
     options.mode = *std::ranges::find(modes, mode, to_string);
+    options.shown.shadows = line.count("--no-shadows") == 0;
     options.no_draw |= options.compare;
     options.headless |= options.no_draw;
     options.shown.panel = !options.no_draw && (options.shown.panel || !options.headless);

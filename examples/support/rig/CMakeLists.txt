@@ -7,7 +7,7 @@ if(TARGET tinygltf::tinygltf)
   set(tinygltf tinygltf::tinygltf)
 endif()
 if(NOT (TARGET ${tinygltf} AND nlohmann_json_FOUND AND SLOTH_STB_INCLUDE_DIR))
-  sloth_skip("the glTF rig" "libtinygltf-dev nlohmann-json3-dev libstb-dev")
+  sloth_skip("the glTF rig" "tinygltf, nlohmann-json and stb")
   return()
 endif()
 

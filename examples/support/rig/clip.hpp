@@ -18,6 +18,8 @@ using Trs = sloth::Trs<float>;
 inline constexpr float tau = glm::two_pi<float>();
 inline glm::quat yaw(float angle) { return glm::angleAxis(angle, glm::vec3(0, 1, 0)); }
 
+inline void check(sloth::Status status) { require(status == sloth::Status::ok, to_string(status)); }
+
 enum class Property { position, rotation, scale };
 enum class Interpolation { step, linear, cubic };
 enum class Approach { from_before, from_after };  ///< They differ at a key where a track jumps.

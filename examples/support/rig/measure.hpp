@@ -1,34 +1,29 @@
 #pragma once
 
-#include <limits>
-
-#include <sloth/pose.hpp>
+#include <sloth/bounds.hpp>
+#include <sloth/skeleton.hpp>
 
 #include "rig/sampler.hpp"
 
 namespace rig {
 
-struct Bounds {
-    glm::vec3 min{std::numeric_limits<float>::max()}, max{std::numeric_limits<float>::lowest()};
+using Bounds = sloth::Aabb<float>;
 
-    void add(const Bounds& other) { *this = {glm::min(min, other.min), glm::max(max, other.max)}; }
-    bool empty() const { return min.x > max.x; }
-    glm::vec3 size() const { return max - min; }
-};
+inline void grow(Bounds& box, const Bounds& by) {
+    box = {glm::min(box.min, by.min), glm::max(box.max, by.max)};
+}
 
 /// The skeleton that all poses of `model` share.
 inline sloth::Skeleton<float> make_skeleton(const Model& model) {
     sloth::Skeleton<float> skeleton;
-    const sloth::Status status = skeleton.assign(model.parents, model.inverse_binds);
-    require(status == sloth::Status::ok, to_string(status));
+    check(skeleton.assign(model.parents));
     return skeleton;
 }
 
 inline std::vector<glm::mat4> matrices_of(const Model& model, std::span<const Trs> locals) {
-    sloth::Pose<float> pose(make_skeleton(model));
-    const sloth::Status status = pose.set_locals(locals);
-    require(status == sloth::Status::ok, to_string(status));
-    return {pose.model_matrices().begin(), pose.model_matrices().end()};
+    std::vector<glm::mat4> matrices(locals.size());
+    check(make_skeleton(model).write_model_matrices(locals, matrices));
+    return matrices;
 }
 
 /// Each joint's matrix in the model's own space at `time` of `clip`.
@@ -44,8 +39,9 @@ inline glm::mat4 vertex_matrix(const Model& model, const Part& part, const Verte
     if (!part.skinned) return matrices[part.joint];
     glm::mat4 sum(0);
     for (int i = 0; i < 4; ++i) {
-        const std::size_t joint = vertex.joints[i];
-        if (vertex.weights[i] > 0) sum += vertex.weights[i] * matrices[joint] * model.inverse_binds[joint];
+        const std::size_t entry = vertex.joints[i];
+        if (vertex.weights[i] > 0)
+            sum += vertex.weights[i] * matrices[model.skin_joints[entry]] * model.inverse_binds[entry];
     }
     return sum;
 }
@@ -68,7 +64,8 @@ inline std::vector<glm::vec3> places_of(const Model& model, const Part& part, co
 inline Bounds part_bounds(const Model& model, const Part& part, std::span<const glm::mat4> matrices) {
     Bounds bounds;
     for (const Primitive& primitive : part.primitives) {
-        for (const glm::vec3 place : places_of(model, part, primitive, matrices)) bounds.add({place, place});
+        for (const glm::vec3 place : places_of(model, part, primitive, matrices))
+            grow(bounds, {place, place});
     }
     return bounds;
 }
@@ -82,8 +79,9 @@ inline Bounds visible_bounds(const Model& model, const Part& part, std::span<con
             Bounds box;
             for (const std::uint32_t corner :
                  std::span(model.geometry.indices).subspan(primitive.first_index + i, 3))
-                box.add({places[corner], places[corner]});
-            if (glm::length(box.size()) > 2 * glm::epsilon<float>() * glm::length(box.max)) bounds.add(box);
+                grow(box, {places[corner], places[corner]});
+            if (glm::distance(box.min, box.max) > 2 * glm::epsilon<float>() * glm::length(box.max))
+                grow(bounds, box);
         }
     }
     return bounds;
@@ -95,8 +93,8 @@ inline constexpr float character_size = 1.8f;
 inline float fit_scale(const Model& model) {
     const std::vector<glm::mat4> matrices = matrices_of(model, model.rest);
     Bounds bounds;
-    for (const Part& part : model.parts) bounds.add(visible_bounds(model, part, matrices));
-    const glm::vec3 size = bounds.size();
+    for (const Part& part : model.parts) grow(bounds, visible_bounds(model, part, matrices));
+    const glm::vec3 size = bounds.max - bounds.min;
     const float scale = character_size / std::max({size.x, size.y, size.z});
     return std::isnormal(scale) ? scale : 1;
 }
@@ -117,11 +115,11 @@ inline Survey survey(const Model& model, const Sampler& sampler) {
         const std::vector<glm::mat4> matrices = matrices_of(model, locals);
         Bounds body;  // Without the props, which swing through the ground.
         for (const Part& part : model.parts)
-            (part.prop ? result.bounds : body).add(visible_bounds(model, part, matrices));
-        result.bounds.add(body);
-        if (!body.empty()) lowest.push_back(body.min.y);
+            grow(part.prop ? result.bounds : body, visible_bounds(model, part, matrices));
+        grow(result.bounds, body);
+        if (!body.is_empty()) lowest.push_back(body.min.y);
     }
-    if (result.bounds.empty()) result.bounds = {glm::vec3(0), glm::vec3(0)};
+    if (result.bounds.is_empty()) result.bounds = {glm::vec3(0), glm::vec3(0)};
     // A runner is often in the air, and a toe may dip; the lower quartile sees neither.
     std::ranges::sort(lowest);
     const bool skinned = std::ranges::any_of(model.parts, &Part::skinned);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -20,7 +19,7 @@ struct Vertex {
     glm::vec3 normal{0};  ///< Zero asks for flat shading.
     glm::vec2 uv{0}, emission_uv{0};
     glm::vec4 colour{1};
-    glm::u16vec4 joints{0};  ///< Joints of the model, not of one skin.
+    glm::u16vec4 joints{0};  ///< Entries of the model's skin.
     glm::vec4 weights{0};    ///< They sum to one in a skinned part.
 };
 
@@ -70,15 +69,14 @@ struct Limbs {
 };
 
 /// A character as plain data, with every index in range and every number finite.
-///
-/// Joint i is glTF node i, whether or not a skin uses it, so one palette serves all skins. Where two skins
-/// bind a node differently, an extra child joint at the end carries the second inverse bind matrix.
+/// Joint i is glTF node i.
 struct Model {
     std::vector<std::int32_t> parents;  ///< -1 for a root; a child may come before its parent.
     std::vector<Trs> rest;
-    std::vector<std::string> names;  ///< Of the file's nodes.
-    std::vector<glm::mat4> inverse_binds;
-    std::vector<std::uint32_t> scene;  ///< The joints that are nodes of the default scene.
+    std::vector<std::string> names;          ///< Of the file's nodes.
+    std::vector<std::uint32_t> skin_joints;  ///< All its skins as one, so that one palette serves them.
+    std::vector<glm::mat4> inverse_binds;    ///< For each of those.
+    std::vector<std::uint32_t> scene;        ///< The joints that are nodes of the default scene.
 
     Geometry geometry;
     std::vector<Part> parts;
@@ -90,14 +88,6 @@ struct Model {
 
     std::span<const Vertex> vertices_of(const Primitive& primitive) const {
         return std::span(geometry.vertices).subspan(primitive.first_vertex, primitive.vertex_count);
-    }
-
-    /// Appends a joint and returns its number.
-    std::uint32_t add_joint(std::int32_t parent, const Trs& local, const glm::mat4& inverse_bind) {
-        parents.push_back(parent);
-        rest.push_back(local);
-        inverse_binds.push_back(inverse_bind);
-        return static_cast<std::uint32_t>(parents.size() - 1);
     }
 };
 

@@ -23,9 +23,9 @@ inline std::string pose_json(const Model& model, const std::string& name, std::o
     }
 
     Bounds bounds;
-    for (const Part& part : model.parts) bounds.add(part_bounds(model, part, matrices));
+    for (const Part& part : model.parts) grow(bounds, part_bounds(model, part, matrices));
     const auto& [min, max] = bounds;
-    if (!bounds.empty()) pose["bounds"] = {{"min", {min.x, min.y, min.z}}, {"max", {max.x, max.y, max.z}}};
+    if (!bounds.is_empty()) pose["bounds"] = {{"min", {min.x, min.y, min.z}}, {"max", {max.x, max.y, max.z}}};
     // A path need not be UTF-8.
     return pose.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
 }

@@ -1,7 +1,5 @@
 // The built-in character's joints, body and clips. Lengths are in metres; no joint is turned at rest.
 
-#include <numeric>
-
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "rig/sculptor.hpp"
@@ -39,12 +37,15 @@ glm::vec3 place_of(const Model& model, std::uint32_t joint) {
 
 Joints add_joints(Model& model) {
     const auto add = [&](std::uint32_t parent, glm::vec3 offset) {
-        const glm::mat4 inverse_bind = glm::translate(model.inverse_binds[parent], -offset);
-        return model.add_joint(static_cast<std::int32_t>(parent), {.position = offset}, inverse_bind);
+        const bool is_root = model.rest.empty();
+        model.parents.push_back(is_root ? -1 : static_cast<std::int32_t>(parent));
+        model.rest.push_back({.position = offset});
+        model.inverse_binds.push_back(
+            glm::translate(is_root ? glm::mat4(1) : model.inverse_binds[parent], -offset));
+        return model.skin_joints.emplace_back(model.skin_joints.size());
     };
-    const glm::vec3 pelvis(0, ankle_height + 2 * bone_length + 0.04f, 0);
     Joints j{};
-    j.hips = model.add_joint(-1, {.position = pelvis}, glm::translate(glm::mat4(1), -pelvis));
+    j.hips = add(0, {0, ankle_height + 2 * bone_length + 0.04f, 0});
     j.belly = add(j.hips, {0, 0.13f, 0});
     j.ribs = add(j.belly, {0, 0.14f, 0});
     j.chest = add(j.ribs, {0, 0.13f, 0});
@@ -320,8 +321,7 @@ Model make_walker() {
     using namespace walker;
     Model model;
     const Joints joints = add_joints(model);
-    model.scene.resize(model.rest.size());
-    std::iota(model.scene.begin(), model.scene.end(), 0);
+    model.scene = model.skin_joints;
 
     Sculptor clay(model.geometry);
     sculpt_head(clay, joints);

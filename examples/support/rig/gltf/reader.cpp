@@ -47,6 +47,7 @@ void Reader::report_omissions() {
 void Reader::read_nodes() {
     const std::size_t count = document_.nodes.size();
     limits::check(count, limits::joints, "nodes");
+    model_.parents.assign(count, -1);
     for (const tinygltf::Node& source : document_.nodes) {
         Node node;
         sloth::Status status = sloth::Status::ok;
@@ -62,7 +63,7 @@ void Reader::read_nodes() {
                 "] has an unusable rotation or matrix: ", to_string(status));
         if (glm::length(node.local_shear()) > 1e-3f)
             model_.warnings.insert("a node's matrix has shear, which glTF forbids; it is dropped");
-        model_.add_joint(-1, node.local_trs(), glm::mat4(1));
+        model_.rest.push_back(node.local_trs());
         model_.names.push_back(source.name);
     }
 
@@ -123,11 +124,16 @@ const std::vector<std::uint32_t>& Reader::skin_joints(int skin) {
             columns.empty()
                 ? glm::mat4(1)
                 : glm::mat4(glm::mat4x3(columns[i], columns[i + 1], columns[i + 2], columns[i + 3]));
-        auto joint = static_cast<std::uint32_t>(node);
-        if (bound_joints_.insert(joint).second) model_.inverse_binds[joint] = inverse_bind;
-        if (model_.inverse_binds[joint] != inverse_bind) joint = model_.add_joint(node, {}, inverse_bind);
-        limits::check(model_.rest.size(), limits::joints, "joints");
-        joints.push_back(joint);
+        // Skins share an entry where they bind a node alike.
+        auto known = entries_.find(node);
+        if (known == entries_.end() || model_.inverse_binds[known->second] != inverse_bind) {
+            known =
+                entries_.insert_or_assign(node, static_cast<std::uint32_t>(model_.skin_joints.size())).first;
+            model_.skin_joints.push_back(static_cast<std::uint32_t>(node));
+            model_.inverse_binds.push_back(inverse_bind);
+            limits::check(model_.skin_joints.size(), limits::joints, "joints");
+        }
+        joints.push_back(known->second);
     }
     return joints;
 }

@@ -46,7 +46,7 @@ private:
     Document& document_;
     Model model_;
     std::map<int, std::vector<std::uint32_t>> skins_;
-    std::set<std::uint32_t> bound_joints_;
+    std::map<int, std::uint32_t> entries_;                        ///< Of the model's skin, by node.
     std::map<std::pair<int, int>, std::uint32_t> textures_;       ///< By image and sampler.
     std::map<std::string, std::set<std::string>> lost_textures_;  ///< Their names, by cause.
     std::size_t numbers_ = 0, primitives_ = 0, texels_ = 0;       ///< Spent so far, against the limits.
