@@ -88,6 +88,8 @@ TEST_CASE_TEMPLATE("minimal work: local reads and writes compute nothing", N, EA
     });
     CHECK(done.matrices + done.decompositions + done.euler_extractions == 0);
     CHECK(work_of([&] { nodes[1].local_euler(); }).euler_extractions == 1);
+    CHECK(work_of([&] { nodes[1].world_rotation(); }).decompositions == 0);
+    nodes[1].set_local_scale({1, 2000, 1});
     CHECK(work_of([&] { nodes[1].world_rotation(); }).decompositions == 1);
 }
 

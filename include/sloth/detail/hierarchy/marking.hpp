@@ -142,6 +142,26 @@ SLOTH_DETAIL_INLINE void mark(NodeArrays<T, Axes>& in) noexcept {
     if (in.unsettled > 1) mark_written(in);
 }
 
+/// In place of posting the node and marking, for a caller that has the hierarchy to itself.
+template <Scalar T, AxisConvention Axes>
+SLOTH_DETAIL_INLINE void mark_at_once(NodeArrays<T, Axes>& in, std::uint32_t node) noexcept {
+    if (in.unsettled > 1) return in.post(node);
+    in.moved.insert(node);
+    in.is_resolved = false;
+    in.unsettled = 1;
+    const SlotState before = in.states[node];
+    if (before.has(SlotState::dirty)) return;
+    if (in.links[node].first_child == 0 ||
+        (before.has(SlotState::dirty_children) && in.clean_children.count == 0)) {
+        in.states[node] = before.made_dirty();
+        ++in.dirty_count;
+        return;
+    }
+    const std::uint32_t seed = node;
+    mark_subtrees(in, {&seed, 1});
+    if (in.clean_children.count != 0) mark_clean_children(in);
+}
+
 /// Hands all changes so far to the channels and to the next update.
 template <Scalar T, AxisConvention Axes>
 void hand_over_changes(HierarchyStorage<T, Axes>& in) noexcept {

@@ -16,7 +16,7 @@ namespace sloth::detail {
 template <Scalar T, AxisConvention Axes>
 Status set_world_poses(HierarchyStorage<T, Axes>& in, std::span<const NodeId> ids,
                        std::span<const Vec3<T>> positions, std::span<const Quat<T>> rotations) {
-    in.bodies.resize(in.capacity);
+    in.bodies.resize(2 * std::size_t{in.capacity});
     Status status = Status::ok;
     for (std::size_t i = 0; i < ids.size(); ++i) {
         if (const std::uint32_t index = in.index_of(ids[i])) {
@@ -31,20 +31,20 @@ Status set_world_poses(HierarchyStorage<T, Axes>& in, std::span<const NodeId> id
     const auto set_if_listed = [&](std::uint32_t index) {
         const std::uint32_t place = std::exchange(in.bodies[index], 0);
         if (place == 0) return;
-        const SlotView<T, Axes, Writes::to_dirty> node{&in, index};
+        const SlotView<T, Axes> node{&in, index};
         const Status own = move_and_turn(node, &positions[place - 1], &rotations[place - 1]);
         if (status == Status::ok) status = own;
     };
     for (const NodeId id : ids) {
         const std::uint32_t index = in.index_of(id);
         if (index == 0 || in.bodies[index] == 0) continue;
-        // A single read takes its stack from the other end.
-        std::uint32_t* const bottom = in.scratch.data();
+        // The second half is a stack, and is left as zeros too.
+        std::uint32_t* const bottom = in.bodies.data() + in.capacity;
         std::uint32_t* top = bottom;
         for (std::uint32_t above = in.links[index].parent; in.states[above].has(SlotState::dirty);
              above = in.links[above].parent)
             *top++ = above;
-        for (std::uint32_t* at = top; at != bottom;) set_if_listed(*--at);
+        for (std::uint32_t* at = top; at != bottom;) set_if_listed(std::exchange(*--at, 0));
         set_if_listed(index);
     }
     return status;

@@ -18,7 +18,9 @@ struct FrameAbove {
     /// The parent's `rotation_product`, if the caller has it. Siblings then share one climb.
     const Quat<T>* known_product = nullptr;
 
-    static FrameAbove of(V node) noexcept { return {node.parent(), node.attachment(), node.inherit()}; }
+    SLOTH_DETAIL_INLINE static FrameAbove of(V node) noexcept {
+        return {node.parent(), node.attachment(), node.inherit()};
+    }
 
     /// The frame that the node's local values are relative to.
     Frame<T> frame() const noexcept {
@@ -28,9 +30,18 @@ struct FrameAbove {
         return {make_affine(glm::mat3_cast(rotation()), whole.origin()), {}};
     }
 
-    InverseOf<V> inverse() const noexcept {
-        const Frame<T> above = frame();
-        return {above, is_singular(above)};
+    /// Of this frame, or of that of a node that hangs here.
+    InverseOf<V> inverse(const Frame<T>& world) const noexcept {
+        if (const FastFrame<T> fast(world.ref()); fast.is_well_conditioned()) return {world, fast.inverse()};
+        return {world, is_singular(world)};
+    }
+    InverseOf<V> inverse() const noexcept { return inverse(frame()); }
+
+    /// Whether the frame is the parent's cached one, or the identity for a root. Only then is there a
+    /// `ref()`.
+    SLOTH_DETAIL_INLINE bool is_direct() const noexcept { return mode == Inherit::all && !attachment; }
+    SLOTH_DETAIL_INLINE FrameRef<T> ref() const noexcept {
+        return parent ? parent.cached_frame() : FrameRef<T>{};
     }
 
     /// Whether the frame's axes may be other than the world's.
@@ -56,6 +67,7 @@ struct FrameAbove {
     /// axes that look independent. They are never tame, so only then are the ancestors asked.
     bool is_singular(Frame<T> world) const noexcept {
         if (world.signs.has_zero()) return true;
+        if (FastFrame<T>(world.ref()).is_well_conditioned()) return false;
         for (FrameAbove at = *this; !is_tame(world.linear()); at = of(at.parent)) {
             if (has_singular_axes(world)) return true;
             if (!at.parent || at.mode != Inherit::all) break;
@@ -67,6 +79,8 @@ struct FrameAbove {
 
     /// The world rotation of a frame that is not singular.
     static Quat<T> rotation_of(const Frame<T>& world) noexcept {
+        if (const FastFrame<T> fast(world.ref()); fast.is_well_conditioned())
+            return fast.template rotation<AxesOf<V>>();
         return glm::normalize(glm::quat_cast(BasisOf<V>(world.linear(), world.signs).rotation));
     }
 
@@ -81,7 +95,7 @@ private:
 };
 
 template <NodeView V>
-FrameAbove<V> above(V node) noexcept {
+SLOTH_DETAIL_INLINE FrameAbove<V> above(V node) noexcept {
     return FrameAbove<V>::of(node);
 }
 

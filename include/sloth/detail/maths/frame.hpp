@@ -3,6 +3,7 @@
 // Taking world values into the space of a node or of its parent.
 
 #include "basis.hpp"
+#include "fast_frame.hpp"
 
 namespace sloth::detail {
 
@@ -14,6 +15,7 @@ struct Frame {
 
     Mat3<T> linear() const noexcept { return Mat3<T>(matrix); }
     Vec3<T> origin() const noexcept { return Vec3<T>(matrix[3]); }
+    FrameRef<T> ref() const noexcept { return {&matrix[0].x, signs}; }
     Frame operator*(const Frame& below) const noexcept {
         return {matrix * below.matrix, signs * below.signs};
     }
@@ -26,6 +28,9 @@ struct InverseFrame {
     Mat3<T> linear{T(0)};
     Vec3<T> origin{T(0)};
     Signs signs;
+
+    InverseFrame(const Frame<T>& frame, const Mat3<T>& inverse) noexcept
+        : status(Status::ok), linear(inverse), origin(frame.origin()), signs(frame.signs) {}
 
     InverseFrame(const Frame<T>& frame, bool singular) noexcept : signs(frame.signs) {
         if (!is_finite(frame.matrix)) {

@@ -14,23 +14,37 @@ bool is_singular(V node) noexcept {
 }
 
 template <NodeView V>
-InverseOf<V> inverse_of(V node) noexcept {
-    return {node.frame(), is_singular(node)};
+SLOTH_DETAIL_NOINLINE InverseOf<V> inverse_of(V node) noexcept {
+    return above(node).inverse(node.frame());
 }
 
 template <NodeView V>
-QuatOf<V> world_rotation(V node) noexcept {
-    const FrameOf<V> world = node.frame();
+SLOTH_DETAIL_NOINLINE QuatOf<V> general_world_rotation(V node) noexcept {
+    const FastFrame fast(node.cached_frame());
     const FrameAbove<V> place = above(node);
     if (!place.has_axes()) return node.local().rotation();
+    if (fast.is_well_conditioned()) return fast.template rotation<AxesOf<V>>();
+    const FrameOf<V> world = node.frame();
     return place.is_singular(world) ? rotation_product(node) : place.rotation_of(world);
 }
 
 template <NodeView V>
+SLOTH_DETAIL_INLINE QuatOf<V> world_rotation(V node) noexcept {
+    const UniformFrame world(node.cached_frame());
+    if (!node.parent()) return node.local().rotation();
+    const bool is_fast = node.inherit() == Inherit::all && world.is_uniform();
+    return quad::to_quat(is_fast ? quad::normalised(world.scaled_rotation())
+                                 : quad::of(general_world_rotation(node)));
+}
+
+template <NodeView V>
 Vec3Of<V> world_scale(V node) noexcept {
-    const FrameOf<V> world = node.frame();
+    const FastFrame fast(node.cached_frame());
     Vec3Of<V> scale = node.local().scale();
     if (!above(node).has_axes()) return scale;
+    if (fast.is_well_conditioned()) [[likely]]
+        return fast.scale();
+    const FrameOf<V> world = node.frame();
     for (glm::length_t i = 0; i < 3; ++i) {
         // Not a `Basis`, to which a denormal axis has no length and an infinite one has NaN.
         const Vec3Of<V> axis(world.matrix[i]);
@@ -51,7 +65,10 @@ template <NodeView V>
 Vec3Of<V> drawn_axis(V node, Axis axis) noexcept {
     using T = ScalarOf<V>;
     const Frame<T> world = node.frame();
-    if (is_drawn(world, axis)) return unit(Vec3<T>(world.matrix[index_of(axis)])) * T(sign_of(axis));
+    const Vec3<T> column = Vec3<T>(world.matrix[index_of(axis)]) * T(sign_of(axis));
+    if (const T square = glm::dot(column, column); square > T(1e-30) && is_finite(square)) [[likely]]
+        return column / std::sqrt(square);
+    if (is_drawn(world, axis)) return unit(column);
     return world_rotation(node) * axis_vector<T>(axis) * T(world.signs[index_of(axis)]);
 }
 
@@ -77,14 +94,13 @@ Mat3Of<V> normal_matrix(V node) noexcept {
 }
 
 template <NodeView V>
-Vec3Of<V> inverse_transform_direction(V node, const Vec3Of<V>& direction) noexcept {
-    if (inverse_of(node).status != Status::ok) return Vec3Of<V>(ScalarOf<V>(0));
-    return glm::conjugate(world_rotation(node)) * direction;
+bool is_invertible(V node) noexcept {
+    return FastFrame(node.cached_frame()).is_well_conditioned() || inverse_of(node).status == Status::ok;
 }
 
 template <NodeView V>
-bool is_invertible(V node) noexcept {
-    return inverse_of(node).status == Status::ok;
+Vec3Of<V> inverse_transform_direction(V node, const Vec3Of<V>& direction) noexcept {
+    return is_invertible(node) ? glm::conjugate(world_rotation(node)) * direction : Vec3Of<V>(ScalarOf<V>(0));
 }
 
 template <NodeView V>
@@ -93,13 +109,31 @@ Mat4Of<V> inverse_world_matrix(V node) noexcept {
 }
 
 template <NodeView V>
-Vec3Of<V> inverse_transform_point(V node, const Vec3Of<V>& point) noexcept {
+SLOTH_DETAIL_NOINLINE Vec3Of<V> general_inverse_vector(V node, Vec3Of<V> vector) noexcept {
+    if (const FastFrame world(node.cached_frame()); world.is_well_conditioned())
+        return world.inverse_vector(vector);
+    return inverse_of(node).linear * vector;
+}
+
+template <NodeView V>
+SLOTH_DETAIL_NOINLINE Vec3Of<V> general_inverse_point(V node, const Vec3Of<V>& point) noexcept {
+    if (const FastFrame world(node.cached_frame()); world.is_well_conditioned())
+        return world.inverse_point(point);
     return inverse_of(node).point(point);
 }
 
 template <NodeView V>
-Vec3Of<V> inverse_transform_vector(V node, const Vec3Of<V>& vector) noexcept {
-    return inverse_of(node).linear * vector;
+SLOTH_DETAIL_INLINE Vec3Of<V> inverse_transform_vector(V node, const Vec3Of<V>& vector) noexcept {
+    const UniformFrame world(node.cached_frame());
+    if (!world.is_uniform()) return general_inverse_vector(node, vector);
+    return quad::to_vec3(world.inverse_vector(quad::of(vector)));
+}
+
+template <NodeView V>
+SLOTH_DETAIL_INLINE Vec3Of<V> inverse_transform_point(V node, const Vec3Of<V>& point) noexcept {
+    const UniformFrame world(node.cached_frame());
+    if (!world.is_uniform()) return general_inverse_point(node, point);
+    return quad::to_vec3(world.inverse_point(quad::of(point)));
 }
 
 /// The parent, unless the node inherits nothing from it.

@@ -9,12 +9,12 @@
 namespace sloth::detail {
 
 template <Scalar T>
-Vec3<T> load(const T (&from)[3]) noexcept {
+SLOTH_DETAIL_INLINE Vec3<T> load(const T (&from)[3]) noexcept {
     return {from[0], from[1], from[2]};
 }
 
 template <Scalar T>
-Quat<T> load(const T (&from)[4]) noexcept {
+SLOTH_DETAIL_INLINE Quat<T> load(const T (&from)[4]) noexcept {
     return make_quat(from[0], from[1], from[2], from[3]);
 }
 
@@ -28,9 +28,6 @@ void store(T (&to)[4], const Quat<T>& q) noexcept {
     const T parts[] = {q.x, q.y, q.z, q.w};
     std::memcpy(to, parts, sizeof to);
 }
-
-template <Scalar T>
-inline constexpr T identity_matrix[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
 
 /// Not memcpy: g++ would leave a dead copy on the stack, which doubles the cost of a clean read.
 template <Scalar T>

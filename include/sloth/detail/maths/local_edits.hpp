@@ -86,6 +86,14 @@ Status set_local_shear(V node, const Vec3Of<V>& cosines) {
 /// and to the rotation `near_to`.
 template <Scalar T, AxisConvention Axes>
 Status fit(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to) noexcept {
+    if (const FastFrame fast(wanted.ref()); fast.is_unsheared() && is_finite(wanted.origin())) {
+        Quat<T> rotation = fast.template rotation<Axes>();
+        if (const Status status = normalise(rotation); status != Status::ok) return status;
+        local.trs = PackedTrs<T>::of({wanted.origin(), rotation, fast.scale()});
+        local.flags.clear_euler();
+        local.set_shear({});
+        return Status::ok;
+    }
     const auto basis = decompose<Axes>(wanted.linear(), wanted.signs, glm::mat3_cast(near_to));
     if (!is_finite(wanted.matrix) || !is_finite(basis.scale)) return Status::not_finite;
     Quat<T> rotation = glm::quat_cast(basis.rotation);
@@ -108,7 +116,8 @@ template <NodeView V>
 Status set_local_matrix(V node, const Mat4Of<V>& matrix) {
     if (const Status status = check_affine(matrix); status != Status::ok) return status;
     const LocalOf<V> local = node.local();
-    return set_fitted(node, {matrix, Signs::of(local.scale())}, local.rotation());
+    return set_fitted(node, {make_affine(Mat3Of<V>(matrix), Vec3Of<V>(matrix[3])), Signs::of(local.scale())},
+                      local.rotation());
 }
 
 template <Scalar T, AxisConvention Axes>

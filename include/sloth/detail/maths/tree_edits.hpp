@@ -73,10 +73,14 @@ void orphan_children(V node) {
     QuatOf<V> product = no_turn<ScalarOf<V>>();
     const QuatOf<V>* known = nullptr;
     while (const V child = node.first_child()) {
-        if (!known && is_singular(child)) known = &(product = rotation_product(node));
-        const Inherit mode = child.inherit();
-        static_cast<void>(keep_world(child, {node, child.attachment(), mode, known}, {V{}, nullptr, mode}));
-        child.relink(V{});
+        FrameAbove<V> from = above(child);
+        const FrameAbove<V> to{V{}, nullptr, from.mode};
+        if (!keep_uniform_world(child, from, to)) {
+            if (!known && is_singular(child)) known = &(product = rotation_product(node));
+            from.known_product = known;
+            static_cast<void>(general_keep_world(child, from, to));
+        }
+        sole_writer(child).relink({});
     }
 }
 

@@ -13,33 +13,118 @@ QuatOf<V> singular_rotation_for(V node, const QuatOf<V>& world) noexcept {
     return glm::conjugate(above(node).rotation()) * world;
 }
 
-/// Sets the world values that are not null, all or none.
+/// Whether the node has no shear and a positive scale of moderate size, so that no rotation makes it singular
+/// under a well-conditioned frame.
 template <NodeView V>
-Status move_and_turn(V node, const Vec3Of<V>* position, const QuatOf<V>* rotation) noexcept {
-    Trs<ScalarOf<V>> trs;
+SLOTH_DETAIL_INLINE bool has_moderate_scale(V node) noexcept {
+    using T = ScalarOf<V>;
+    const Vec3<T> scale = node.local().scale();
+    return !node.local().flags.is_sheared() && (glm::min)((glm::min)(scale.x, scale.y), scale.z) > T(1e-20) &&
+           scale.x + scale.y + scale.z < T(1e20);
+}
+
+/// The world values that are not null, as local ones.
+template <NodeView V>
+SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* position, const QuatOf<V>* rotation,
+                                                Trs<ScalarOf<V>>& trs) noexcept {
     if (position) trs.position = *position;
     if (rotation) trs.rotation = *rotation;
     if (const Status status = normalise(trs.rotation); status != Status::ok) return status;
+    const FrameAbove<V> place = above(node);
+    if (!place.parent) return Status::ok;
 
-    if (const FrameAbove<V> place = above(node); place.parent) {
-        const FrameOf<V> frame = place.frame();
-        const InverseOf<V> space(frame, place.is_singular(frame));
-        if (space.status != Status::ok) return space.status;
-        if (position) trs.position = space.point(*position);
-        if (rotation && place.has_axes()) {
-            // The getter goes by whether the result is singular, so this must too.
-            LocalOf<V> turned = node.local();
-            store(turned.trs.rotation, space.rotation(glm::mat3_cast(trs.rotation)));
-            trs.rotation = place.is_singular(frame * turned.frame())
-                               ? singular_rotation_for(node, trs.rotation)
-                               : turned.rotation();
+    if (above(node).is_direct() && has_moderate_scale(node)) {
+        if (const FastFrame fast(place.parent.cached_frame()); fast.is_well_conditioned()) {
+            if (position) trs.position = fast.inverse_point(*position);
+            if (rotation) trs.rotation = fast.template local_rotation<AxesOf<V>>(trs.rotation);
+            return normalise(trs.rotation);
         }
     }
-    if (!is_finite(trs.position)) return Status::not_finite;
+    const FrameOf<V> frame = place.frame();
+    const InverseOf<V> space = place.inverse(frame);
+    if (space.status != Status::ok) return space.status;
+    if (position) trs.position = space.point(*position);
+    if (rotation && place.has_axes()) {
+        // The getter goes by whether the result is singular, so this must too.
+        LocalOf<V> turned = node.local();
+        store(turned.trs.rotation, space.rotation(glm::mat3_cast(trs.rotation)));
+        trs.rotation = place.is_singular(frame * turned.frame()) ? singular_rotation_for(node, trs.rotation)
+                                                                 : turned.rotation();
+    }
+    return normalise(trs.rotation);
+}
 
-    const Status status = rotation ? set_local_rotation(node, trs.rotation) : Status::ok;
-    if (position && status == Status::ok) node.set_position(trs.position);
-    return status;
+/// Whether no lane differs by more than the square root of `limit`.
+template <class Q>
+SLOTH_DETAIL_INLINE bool is_close(Q a, Q b, Q limit) noexcept {
+    return ((a - b) * (a - b)).all_at_most(limit);
+}
+
+template <NodeView V>
+SLOTH_DETAIL_NOINLINE bool has_world_rotation(V node, const QuatOf<V>& rotation) noexcept {
+    using T = ScalarOf<V>;
+    const Quad<T> present = quad::of(world_rotation(node)), wanted = quad::of(rotation);
+    return is_close(wanted.flipped_by(quad::sum(wanted * present)), present,
+                    Quad<T>::splat(epsilon<T> * epsilon<T>));
+}
+
+/// Sets the world values that are not null, all or none.
+template <NodeView V>
+SLOTH_DETAIL_INLINE Status move_and_turn(V node, const Vec3Of<V>* position,
+                                         const QuatOf<V>* rotation) noexcept {
+    using T = ScalarOf<V>;
+    using Q = Quad<T>;
+    if (!node.parent()) {
+        if (position && !is_finite(*position)) return Status::not_finite;
+        const Status status = rotation ? set_local_rotation(node, *rotation) : Status::ok;
+        if (position && status == Status::ok) node.set_position(*position);
+        return status;
+    }
+
+    Q place = Q::splat(0), turn = Q::splat(0);
+    bool is_fast = above(node).is_direct() && (!rotation || has_moderate_scale(node));
+    if (is_fast) {
+        const UniformFrame space(node.parent().cached_frame());
+        is_fast = space.is_uniform();
+        if (is_fast && position) {
+            place = space.inverse_point(quad::of(*position));
+            is_fast = is_finite(quad::first(quad::sum(place)));
+        }
+        if (is_fast && rotation) {
+            turn = quad::relative_rotation(space.scaled_rotation(), quad::of(*rotation));
+            const Q square = quad::sum(turn * turn);
+            is_fast = is_at_most(quad::first(square), T(1e30)) && quad::first(square) > T(1e-30);
+            if (is_fast) turn = turn / square.sqrt();
+        }
+    }
+    if (!is_fast) [[unlikely]] {
+        Trs<T> trs;
+        if (const Status status = general_local_pose(node, position, rotation, trs); status != Status::ok)
+            return status;
+        if (!is_finite(trs.position)) return Status::not_finite;
+        place = quad::of(trs.position);
+        turn = quad::of(trs.rotation);
+    }
+
+    // The way to the world and back is off by a few bits, and often by the same ones. So that this does not
+    // add up when a value is read and written back each tick, a node that is there already keeps its locals.
+    constexpr T slack = 1024 * rounding<T> * rounding<T>;
+    const Q old_place = quad::of(node.local().position()), old_turn = quad::of(node.local().rotation());
+    if (position && is_close(place, old_place, quad::sum(old_place * old_place) * Q::splat(slack)))
+        [[unlikely]] {
+        if (same(node.cached_frame().origin(), *position)) place = old_place;
+    }
+    if (rotation && is_close(turn * turn, old_turn * old_turn, Q::splat(slack))) [[unlikely]] {
+        if (has_world_rotation(node, *rotation)) turn = old_turn;
+    }
+    if (position && rotation) {
+        sole_writer(node).set_pose(quad::to_vec3(place), quad::to_quat(turn));
+    } else if (position) {
+        sole_writer(node).set_position(quad::to_vec3(place));
+    } else {
+        sole_writer(node).set_rotation(quad::to_quat(turn));
+    }
+    return Status::ok;
 }
 
 template <NodeView V>
@@ -52,9 +137,17 @@ Status set_world_euler(V node, const Vec3Of<V>& angles, EulerOrder order) noexce
 template <NodeView V>
 Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
     if (const FrameAbove<V> place = above(node); place.parent) {
-        if (const Status status = place.inverse().status; status != Status::ok) return status;
         const FrameOf<V> frame = place.frame();
-        if (place.has_axes()) scale /= BasisOf<V>(frame.linear() * node.local().axes(), frame.signs).scale;
+        if (const Status status = place.inverse(frame).status; status != Status::ok) return status;
+        if (is_finite(scale) && same(scale, world_scale(node))) {
+            scale = node.local().scale();
+        } else if (place.has_axes()) {
+            const Frame unscaled{make_affine(frame.linear() * node.local().axes(), frame.origin()),
+                                 frame.signs};
+            const FastFrame fast(unscaled.ref());
+            scale /=
+                fast.is_well_conditioned() ? fast.scale() : BasisOf<V>(unscaled.linear(), frame.signs).scale;
+        }
     }
     if (!is_finite(scale)) return Status::not_finite;
     node.set_scale(scale);
@@ -65,7 +158,10 @@ template <NodeView V>
 Status set_world_matrix(V node, const Mat4Of<V>& matrix) {
     if (const Status status = check_affine(matrix); status != Status::ok) return status;
     const InverseOf<V> space = above(node).inverse();
-    return space.status == Status::ok ? set_local_matrix(node, space.matrix(matrix)) : space.status;
+    if (space.status != Status::ok) return space.status;
+    if (!same(matrix, node.frame().matrix)) return set_local_matrix(node, space.matrix(matrix));
+    node.set_rotation(node.local().rotation());
+    return Status::ok;
 }
 
 template <NodeView V>
@@ -132,7 +228,7 @@ Status apply_world(V node, const Mat4Of<V>& delta) {
 }
 
 template <NodeView V>
-Status look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
+SLOTH_DETAIL_NOINLINE Status general_look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
     using T = ScalarOf<V>;
     using Axes = AxesOf<V>;
     const InverseOf<V> space = above(node).inverse();
@@ -152,6 +248,46 @@ Status look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
     const bool drawn = is_drawn(above(node).frame() * turned.frame(), Axes::forward);
     return set_local_rotation(node,
                               drawn ? turned.rotation() : singular_rotation_for(node, glm::quat_cast(aimed)));
+}
+
+template <NodeView V>
+Status look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
+    using T = ScalarOf<V>;
+    using Axes = AxesOf<V>;
+    using Q = Quad<T>;
+    if (!above(node).is_direct() || !has_moderate_scale(node)) return general_look_at(node, target, up);
+
+    // The node's own matrix would be computed only to be outdated at once.
+    const FrameRef<T> frame = above(node).ref();
+    const Q offset =
+        quad::combine(frame.column(0), frame.column(1), frame.column(2), quad::of(node.local().position()));
+    const Q position = (frame.column(3) + offset) * quad::constant<T>(1, 1, 1, 0);
+    constexpr T ahead = sign_of(Axes::forward), upward = sign_of(Axes::up);
+    const Q sight = ahead > 0 ? quad::of(target) - position : position - quad::of(target);
+    const Q top = quad::of(up * upward), normal = quad::cross(sight, top);
+
+    // The sight must be well above the position's rounding, some degrees off `up`, and of moderate length.
+    T squares[4];
+    quad::sums(sight * sight, top * top, normal * normal, position * position + offset * offset)
+        .store(squares);
+    const auto [distance, height, area, size] = squares;
+    const bool is_clear = is_at_most(distance, T(1e11)) && is_at_most(height, T(1e2)) && height > T(1e-2) &&
+                          distance > size * (16 * rounding<T> * rounding<T>)+T(1e-8) &&
+                          area * 256 > distance * height;
+    if (!is_clear) [[unlikely]]
+        return general_look_at(node, target, up);
+
+    Q turn = Q::splat(0);
+    if (const UniformFrame space(frame); space.is_uniform()) {
+        turn = quad::normalised(
+            quad::relative_rotation(space.scaled_rotation(), quad::rotation_from<Axes>(sight, normal)));
+    } else if (const FastFrame stretched(frame); stretched.is_well_conditioned()) {
+        turn = stretched.template local_rotation<Axes>(sight, normal);
+    } else {
+        return general_look_at(node, target, up);
+    }
+    sole_writer(node).set_rotation(quad::to_quat(turn));
+    return Status::ok;
 }
 
 }  // namespace sloth::detail
