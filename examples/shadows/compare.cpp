@@ -14,10 +14,10 @@ void compare_modes(Scene& scene, std::optional<std::uint64_t> rounds) {
     std::size_t round = 0;
     // The modes take turns, so that whatever else the machine does slows all three alike.
     app::Stopwatch watch;
-    for (double time = 0; rounds ? round < *rounds : round < 5 || time < 3e6; ++round, time += watch.lap()) {
+    for (double time = 0; rounds ? round < *rounds : round < 3 || time < 3e6; ++round, time += watch.lap()) {
         for (const Mode mode : app::modes) {
             scene.crowd.set_mode(mode);
-            for (int i = 0; i < 12; ++i) run_frame(scene, renderer, 1 / 60.f, i < 7 ? warm_up : warm[mode]);
+            for (int i = 0; i < 30; ++i) run_frame(scene, renderer, 1 / 60.f, i < 15 ? warm_up : warm[mode]);
             for (std::size_t i = 0; i < traffic.size(); i += 64) static_cast<volatile char&>(traffic[i]) = 1;
             run_frame(scene, renderer, 1 / 60.f, cold[mode]);
         }
