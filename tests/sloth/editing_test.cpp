@@ -45,12 +45,12 @@ TEST_CASE_TEMPLATE("a gizmo's move keeps typed angles, and its turn reaches a no
     CHECK(gap(node.world_rotation(), pitch(40) * roll(90) * yaw(10)) < 1e-6);
 }
 
-TEST_CASE_TEMPLATE("a move into a plain folder touches no local value", N, EACH_STORAGE) {
-    N folder, shifted, node;
+TEST_CASE_TEMPLATE("a move into a plain group node touches no local value", N, EACH_STORAGE) {
+    N group, shifted, node;
     node.set_local_trs({{0.1F, 0.2F, 0.3F}, yaw(0), {0.7F, -1.1F, 1.3F}});
     node.set_local_euler_degrees({120, 370, 0});
     const auto before = node.local_state();
-    CHECK(node.set_parent(&folder, Keep::world) == Status::ok);
+    CHECK(node.set_parent(&group, Keep::world) == Status::ok);
     CHECK(node.local_state() == before);
 
     shifted.set_local_position({5, 0, 0});

@@ -6,7 +6,7 @@
 using namespace test;
 
 TEST_CASE_TEMPLATE("a label stays upright over its owner, after any write to the owner", N, EACH_STORAGE) {
-    N folder, owner, bar;
+    N group, owner, bar;
     owner.add_child(bar);
     bar.set_local_position({0, 1.5, 0});
     CHECK(bar.set_inherit(Inherit::position, Keep::local) == Status::ok);
@@ -21,21 +21,21 @@ TEST_CASE_TEMPLATE("a label stays upright over its owner, after any write to the
     CHECK(is_at({4, 1.5, 0}));
     owner.set_local_scale({-1, 0, 3});
     CHECK(is_at({4, 1.5, 0}));
-    folder.set_local_position({0, 0, 7});
-    folder.add_child(owner);
+    group.set_local_position({0, 0, 7});
+    group.add_child(owner);
     CHECK(is_at({4, 1.5, 7}));
 }
 
-TEST_CASE_TEMPLATE("a rigid rider leaves a stretched platform as it came", N, EACH_STORAGE) {
-    N platform, rider;
+TEST_CASE_TEMPLATE("a rigid passenger leaves a stretched platform as it came", N, EACH_STORAGE) {
+    N platform, passenger;
     platform.set_local_scale({4, 0.5, 1});
-    rider.set_local_position({1, 2, 0});
-    rider.set_inherit(Inherit::rigid, Keep::local);
-    CHECK(rider.set_parent(&platform, Keep::world) == Status::ok);
-    rider.rotate(yaw(45));
-    CHECK(rider.set_parent(nullptr, Keep::world) == Status::ok);
-    CHECK(gap(rider.local_scale(), {1, 1, 1}) + gap(rider.local_shear(), {0, 0, 0}) == 0);
-    CHECK(gap(rider.world_matrix(), matrix_of<float>({{1, 2, 0}, yaw(45)})) < 1e-6);
+    passenger.set_local_position({1, 2, 0});
+    passenger.set_inherit(Inherit::rigid, Keep::local);
+    CHECK(passenger.set_parent(&platform, Keep::world) == Status::ok);
+    passenger.rotate(yaw(45));
+    CHECK(passenger.set_parent(nullptr, Keep::world) == Status::ok);
+    CHECK(gap(passenger.local_scale(), {1, 1, 1}) + gap(passenger.local_shear(), {0, 0, 0}) == 0);
+    CHECK(gap(passenger.world_matrix(), matrix_of<float>({{1, 2, 0}, yaw(45)})) < 1e-6);
 }
 
 TEST_CASE_TEMPLATE("each mode takes its part of a mirrored or flat parent", N, EACH_STORAGE) {

@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Armed, "a prop is dropped and picked up without a jump") {
     CHECK(gap(sword.world_matrix(), held) < 1e-5);
 }
 
-TEST_CASE_FIXTURE(Armed, "the sword keeps its place whatever ends first") {
+TEST_CASE_FIXTURE(Armed, "the sword keeps its place whatever is destroyed first") {
     const glm::mat4 held = sword.world_matrix();
     const glm::vec3 scale = sword.world_scale();
     SUBCASE("the pose") { pose.reset(); }

@@ -64,7 +64,7 @@ TEST_CASE("a move takes everything along, and leaves an untracked identity root"
     CHECK(tracker.slot_of(*source) == sloth::no_slot);
 }
 
-TEST_CASE("assignment ends the target first, also between relatives") {
+TEST_CASE("assignment removes the target first, also between relatives") {
     Node nodes[4];
     chain(nodes);
     for (Node& node : nodes) node.set_local_position({1, 0, 0});

@@ -13,7 +13,7 @@ enum class Layout { depth_first, one_root, breadth_first, scattered };
 inline constexpr Layout layouts[] = {Layout::depth_first, Layout::one_root, Layout::breadth_first,
                                      Layout::scattered};
 
-/// Enough nodes for many batches and for a parallel update, all dirty. One in 40 is odd: mirrored, flat,
+/// Enough nodes for many batches and for a parallel update, all dirty. One in 40 is general: mirrored, flat,
 /// sheared or inheriting in part.
 struct LargeWorld {
     static constexpr std::size_t size = 9000;

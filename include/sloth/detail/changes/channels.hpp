@@ -85,6 +85,7 @@ public:
     /// Both go on with the consumers of `other`, where every slot is released. They share one list until
     /// either changes it, since a move may not allocate.
     Channels(Channels&& other) noexcept
+        // NOLINTNEXTLINE(performance-move-constructor-init)
         : list_(other.list_), count_(other.count_), notes_(std::exchange(other.notes_, {})) {
         other.release_all();
     }
@@ -141,7 +142,7 @@ public:
         change_all();
     }
 
-    // ---- The consumers' side. `slots` are the source's.
+    // ---- The consumers' side. `pool` is the source's.
 
     Status mark_all(std::size_t number) noexcept {
         if (number >= limit) return Status::bad_index;
@@ -150,25 +151,25 @@ public:
     }
 
     /// The channel of a number below `limit`, up to date. A new one holds every slot in use.
-    Channel& open(std::size_t number, const SlotPool& slots) {
+    Channel& open(std::size_t number, const SlotPool& pool) {
         if (number >= count_) count_ = number + 1;
         for (Channel& channel : own_list())
-            if (channel.number == number) return open(channel, slots);
-        return open(list_->emplace_front(Channel{number}), slots);
+            if (channel.number == number) return open(channel, pool);
+        return open(list_->emplace_front(Channel{number}), pool);
     }
 
     /// Whether the next drain for this subscription follows on its last. If not, it reports every slot in
     /// use, and releases none.
     bool continues(const Subscription& subscription) const noexcept { return find(subscription) != nullptr; }
 
-    Channel& open(Subscription& subscription, const SlotPool& slots) {
+    Channel& open(Subscription& subscription, const SlotPool& pool) {
         own_list();
         Channel* channel = find(subscription);
         if (!channel) {
             subscription.drains_ = Shared<std::uint64_t>::make();
             channel = &list_->emplace_front(Channel{Channel::is_private, subscription.drains_});
         }
-        open(*channel, slots);
+        open(*channel, pool);
         channel->drains = ++*subscription.drains_;
         return *channel;
     }
@@ -241,17 +242,17 @@ private:
         return notes_.all_released || notes_.released.contains(slot) || channel.released.contains(slot);
     }
 
-    Channel& open(Channel& channel, const SlotPool& slots) {
+    Channel& open(Channel& channel, const SlotPool& pool) {
         if (!draining_)
             list_->remove_if(
                 [](const Channel& each) { return each.subscriber && each.subscriber.is_only_owner(); });
         for (Channel& each : *list_) grow(each);
-        hand_out_notes(slots);
-        if (!std::exchange(channel.is_open, true)) slots.insert_used(channel.changed);
+        hand_out_notes(pool);
+        if (!std::exchange(channel.is_open, true)) pool.insert_used(channel.changed);
         return channel;
     }
 
-    void hand_out_notes(const SlotPool& slots) noexcept {
+    void hand_out_notes(const SlotPool& pool) noexcept {
         const auto for_each_open = [&](auto&& visit) {
             for (Channel& channel : *list_)
                 if (channel.is_open) visit(channel);
@@ -279,7 +280,7 @@ private:
         for_each_open([&](Channel& channel) {
             const bool marked = channel.number < limit && (notes_.marked_channels >> channel.number & 1) != 0;
             if (marked) channel.filled_slots = 0;
-            if (marked || notes_.all_changed) slots.insert_used(channel.changed);
+            if (marked || notes_.all_changed) pool.insert_used(channel.changed);
         });
         notes_.marked_channels = 0;
         notes_.all_changed = notes_.all_released = false;
