@@ -3,13 +3,14 @@
 // A history has an entry for each tracked node, numbered by its slot. It also has one for each intermediate:
 // an untracked node or a joint that lies above a tracked node. Intermediates are numbered apart.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "../../fwd.hpp"
 #include "../changes/slot_set.hpp"
-#include "../simd/wide.hpp"
+#include "../simd/baseline.hpp"
 
 namespace sloth::detail {
 
@@ -52,7 +53,7 @@ public:
     }
 
 private:
-    std::vector<Item> parts_[2];
+    std::array<std::vector<Item>, 2> parts_;
 };
 
 struct EntrySet {
