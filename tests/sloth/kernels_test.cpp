@@ -24,18 +24,19 @@ Results run(auto backend, const Rig<float>& rig) {
                 std::vector<glm::mat3x4>(size)};
     const glm::mat4* const models = &out.models[1];
     compute_steps(backend, order.steps.data(), size, locals.data(), &out.models[1]);
-    write_matrices(backend, models, binds.data(), size, out.columns.data(), models);
-    write_matrices(backend, models, binds.data(), size, out.rows.data(), models);
+    write_products(backend, models, binds.data(), size, out.columns.data());
+    write_products(backend, models, binds.data(), size, out.rows.data());
 
-    std::vector whole(size + 1, glm::mat4(1)), inspected = whole, stacked = whole;
+    std::vector whole(size + 1, glm::mat4(1));
     compute_whole(backend, order.whole.data(), size, locals.data(), &whole[1]);
-    CHECK(compute_and_inspect(backend, order.whole.data(), size, locals.data(), &inspected[1], stacked.data())
-              .unit);
+    for (std::size_t joint = 0; joint < size; ++joint) CHECK(gap(whole[joint + 1], models[joint]) == 0);
+
+    std::vector<glm::mat4> direct(size), stacked(size);
+    compute_and_write(backend, order.whole.data(), size, locals.data(), &whole[1], binds.data(),
+                      direct.data());
     compute_stacked(backend, order.stacked, locals.data(), true, binds.data(), stacked.data());
     for (std::size_t joint = 0; joint < size; ++joint)
-        CHECK(gap(whole[joint + 1], models[joint]) + gap(inspected[joint + 1], models[joint]) +
-                  gap(stacked[joint], out.columns[joint]) ==
-              0);
+        CHECK(gap(direct[joint], out.columns[joint]) + gap(stacked[joint], out.columns[joint]) == 0);
     return out;
 }
 
