@@ -136,17 +136,18 @@ int main() {
         require(history.drain_drawn(frame % in_flight, [&](std::uint32_t slot, const auto& drawn) {
             buffer[slot] = {glm::mat4(from_origin * drawn.current), glm::mat4(from_origin * drawn.previous)};
         }));
+        const auto pose_alpha = static_cast<float>(alpha);
         Palettes& skins = palettes[frame % palettes.size()];
         const Palettes& last_skins = palettes[(frame + in_flight) % palettes.size()];
-        require(pose.write_palette(skins.body, static_cast<float>(alpha)));
-        require(pose.write_palette(glove, skins.glove, static_cast<float>(alpha)));
+        require(pose.write_palette(skins.body, pose_alpha));
+        require(pose.write_palette(glove, skins.glove, pose_alpha));
 
         // Cull in the camera's space. One plane stands in for the six of a frustum.
         const glm::dmat4 view = glm::inverse(history.interpolate(world, camera, alpha));
         const auto is_seen = [&](NodeId node, const sloth::Aabb<float>& box) {
             return sloth::transform_aabb(view * history.interpolate(world, node, alpha), box).min.z < 0;
         };
-        knight_seen += is_seen(knight, pose.bounds(joint_boxes)) ? 1 : 0;
+        knight_seen += is_seen(knight, pose.bounds(joint_boxes, pose_alpha)) ? 1 : 0;
         truck_seen += is_seen(truck, {{-2, 0, -1}, {2, 2, 1}}) ? 1 : 0;
 
         // Check what the shaders would get. The elbow turns by 5 degrees a frame.
