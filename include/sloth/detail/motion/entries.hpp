@@ -22,7 +22,7 @@ constexpr bool is_intermediate(Entry entry) noexcept { return entry >= first_int
 constexpr std::uint32_t number_of(Entry entry) noexcept { return entry % first_intermediate; }
 
 struct EntryCounts {
-    std::size_t slots = 0, intermediates = 0;
+    std::size_t tracked = 0, intermediates = 0;
 };
 
 template <class Item>
@@ -43,7 +43,7 @@ public:
     EntryCounts size() const noexcept { return {parts_[0].size(), parts_[1].size()}; }
 
     void grow(EntryCounts counts) {
-        grow_to(parts_[0], counts.slots);
+        grow_to(parts_[0], counts.tracked);
         grow_to(parts_[1], counts.intermediates);
     }
 
@@ -57,35 +57,35 @@ private:
 };
 
 struct EntrySet {
-    SlotSet slots, intermediates;
+    SlotSet tracked, intermediates;
 
     void grow(EntryCounts counts) {
-        slots.grow(counts.slots);
+        tracked.grow(counts.tracked);
         intermediates.grow(counts.intermediates);
     }
 
     bool contains(Entry entry) const noexcept {
-        return (is_intermediate(entry) ? intermediates : slots).contains(number_of(entry));
+        return (is_intermediate(entry) ? intermediates : tracked).contains(number_of(entry));
     }
     void insert(Entry entry) noexcept { part_of(entry).insert(number_of(entry)); }
     void erase(Entry entry) noexcept { part_of(entry).erase(number_of(entry)); }
 
     void clear() noexcept {
-        slots.clear();
+        tracked.clear();
         intermediates.clear();
     }
 
     /// Empties the set, and visits what it held.
     template <class Visit>
     void take_each(Visit&& visit) noexcept {
-        slots.take_words([&](std::size_t word, std::uint64_t bits) { for_each_bit(word, bits, visit); });
+        tracked.take_words([&](std::size_t word, std::uint64_t bits) { for_each_bit(word, bits, visit); });
         intermediates.take_words([&](std::size_t word, std::uint64_t bits) {
             for_each_bit(word + first_intermediate / 64, bits, visit);
         });
     }
 
 private:
-    SlotSet& part_of(Entry entry) noexcept { return is_intermediate(entry) ? intermediates : slots; }
+    SlotSet& part_of(Entry entry) noexcept { return is_intermediate(entry) ? intermediates : tracked; }
 };
 
 }  // namespace sloth::detail

@@ -25,14 +25,14 @@ public:
             list_.push_front({number});
     }
 
-    void grow(std::size_t slots) {
-        for (Pending& channel : list_) channel.slots.grow(slots);
+    void grow(std::size_t count) {
+        for (Pending& channel : list_) channel.changed.grow(count);
     }
 
     /// Empties `changed` into each channel. There is room for it.
     void post(SlotSet& changed) noexcept {
         for (Pending& channel : list_)
-            if (!channel.wants_all) channel.slots.insert_all(changed);
+            if (!channel.wants_all) channel.changed.insert_all(changed);
         changed.clear();
     }
 
@@ -47,19 +47,19 @@ public:
     template <class Visit>
     void drain(std::size_t number, std::size_t count, Visit&& visit) {
         Pending& channel = find_or_make(number);
-        channel.slots.grow(count);
+        channel.changed.grow(count);
         if (std::exchange(channel.wants_all, false)) {
-            channel.slots.clear();
-            for (std::uint32_t slot = 0; slot < count; ++slot) channel.slots.insert(slot);
+            channel.changed.clear();
+            for (std::uint32_t slot = 0; slot < count; ++slot) channel.changed.insert(slot);
         }
-        channel.slots.drain(visit);
+        channel.changed.drain(visit);
     }
 
 private:
     struct Pending {
         std::size_t number;
         bool wants_all = true;
-        SlotSet slots{};
+        SlotSet changed{};
     };
 
     Pending& find_or_make(std::size_t number) {

@@ -19,9 +19,9 @@ template <Scalar T, AxisConvention Axes>
 class Interpolator {
 public:
     void grow(EntryCounts counts) {
-        grow_to(order_, counts.slots + counts.intermediates);
-        grow_to(under_way_.slots, counts.slots);
-        grow_to(moving_.slots, counts.slots);
+        grow_to(order_, counts.tracked + counts.intermediates);
+        grow_to(under_way_.items, counts.tracked);
+        grow_to(moving_.items, counts.tracked);
         drawn_.grow(counts);
     }
 
@@ -52,8 +52,8 @@ public:
         for (std::uint32_t next = 0; fill(batch, step, next, alpha);) {
             const std::uint64_t version = version_;
             for (std::size_t i = 0; i < batch.size && version == version_; ++i) {
-                next = batch.slots[i] + 1;
-                visit(batch.slots[i], std::as_const(batch.matrices[i]));
+                next = batch.slot[i] + 1;
+                visit(batch.slot[i], std::as_const(batch.matrices[i]));
             }
         }
     }
@@ -64,7 +64,7 @@ private:
 
     struct Batch {
         Mat4<T> matrices[batch_size];
-        std::uint32_t slots[batch_size];
+        std::uint32_t slot[batch_size];
         std::size_t size;
     };
     struct Drawn {
@@ -72,7 +72,7 @@ private:
         std::uint64_t epoch = 0;
     };
     struct List {
-        std::vector<std::uint32_t> slots;
+        std::vector<std::uint32_t> items;
         std::size_t size = 0;
         std::uint64_t version = 0;
     };
@@ -80,47 +80,48 @@ private:
     std::span<const std::uint32_t> list(const Step<T, Axes>& step, const SlotSet& set,
                                         List& listed) noexcept {
         if (listed.version != version_) {
-            std::uint32_t* end = listed.slots.data();
-            for (std::size_t group = 0; 4096 * group < step.size().slots; ++group)
+            std::uint32_t* end = listed.items.data();
+            for (std::size_t group = 0; 4096 * group < step.size().tracked; ++group)
                 set.for_each_in_group(group, [&](std::uint32_t slot) { *end++ = slot; });
-            listed.size = static_cast<std::size_t>(end - listed.slots.data());
+            listed.size = static_cast<std::size_t>(end - listed.items.data());
             listed.version = version_;
         }
-        return {listed.slots.data(), listed.size};
+        return {listed.items.data(), listed.size};
     }
 
     /// With the next slots under way, from `first` on. False if there are none.
     SLOTH_DETAIL_NOINLINE bool fill(Batch& batch, const Step<T, Axes>& step, std::uint32_t first,
                                     T alpha) noexcept {
         const LockGuard guard(lock_);
-        const std::span<const std::uint32_t> all = list(step, step.under_way.slots, under_way_);
+        const std::span<const std::uint32_t> all = list(step, step.under_way.tracked, under_way_);
         const auto rest =
             all.last(static_cast<std::size_t>(all.end() - std::lower_bound(all.begin(), all.end(), first)));
         batch.size = (std::min)(batch_size, rest.size());
-        const std::span<const std::uint32_t> slots = rest.first(batch.size);
-        if (slots.empty()) return false;
-        std::copy(slots.begin(), slots.end(), batch.slots);
+        const std::span<const std::uint32_t> wanted = rest.first(batch.size);
+        if (wanted.empty()) return false;
+        std::copy(wanted.begin(), wanted.end(), batch.slot);
         if (alpha == 0 || alpha == 1) {
-            for (std::size_t i = 0; i < slots.size(); ++i)
+            for (std::size_t i = 0; i < wanted.size(); ++i)
                 batch.matrices[i] =
-                    alpha == 0 ? step.motion(slots[i]).previous : step.motion(slots[i]).current;
+                    alpha == 0 ? step.motion(wanted[i]).previous : step.motion(wanted[i]).current;
         } else {
-            const bool are_scattered = slots.back() - slots.front() > 2 * slots.size();
-            for (std::size_t i = 0; are_scattered && i < slots.size(); ++i) {
-                prefetch(step[slots[i]]);
-                prefetch(drawn_[slots[i]]);
+            const bool are_scattered = wanted.back() - wanted.front() > 2 * wanted.size();
+            for (std::size_t i = 0; are_scattered && i < wanted.size(); ++i) {
+                prefetch(step[wanted[i]]);
+                prefetch(drawn_[wanted[i]]);
             }
-            draw(step, slots, alpha);
-            for (std::size_t i = 0; i < slots.size(); ++i) batch.matrices[i] = drawn_[slots[i]].frame.matrix;
+            draw(step, wanted, alpha);
+            for (std::size_t i = 0; i < wanted.size(); ++i)
+                batch.matrices[i] = drawn_[wanted[i]].frame.matrix;
         }
         return true;
     }
 
     /// Computes these slots and their moving ancestors, unless they are already there for this alpha.
-    SLOTH_DETAIL_NOINLINE void draw(const Step<T, Axes>& step, std::span<const std::uint32_t> slots,
+    SLOTH_DETAIL_NOINLINE void draw(const Step<T, Axes>& step, std::span<const std::uint32_t> wanted,
                                     T alpha) noexcept {
         if (std::exchange(alpha_, alpha) != alpha) ++epoch_;
-        for (std::span<const Entry> rest = schedule(step, slots); !rest.empty();) {
+        for (std::span<const Entry> rest = schedule(step, wanted); !rest.empty();) {
             const std::span<const Entry> entries = rest.first((std::min)(batch_size, rest.size()));
             rest = rest.subspan(entries.size());
             T rotations[4 * batch_size];
@@ -132,10 +133,10 @@ private:
 
     /// What has yet to be computed, parents first.
     std::span<const Entry> schedule(const Step<T, Axes>& step,
-                                    std::span<const std::uint32_t> slots) noexcept {
+                                    std::span<const std::uint32_t> wanted) noexcept {
         Entry* end = order_.data();
         const std::uint64_t epoch = epoch_;
-        for (Entry at : slots) {
+        for (Entry at : wanted) {
             Entry* const path = end;
             while (at != no_entry && step[at].moves() && std::exchange(drawn_[at].epoch, epoch) != epoch) {
                 SLOTH_DETAIL_VISIT();

@@ -60,7 +60,7 @@ auto MotionHistory<Node>::operator=(MotionHistory&& other) noexcept -> MotionHis
 template <Followable Node>
 void MotionHistory<Node>::finish_assignment(Frames& frames) noexcept {
     // The free slots behind the last node may be more than the buffers of this history's source have.
-    auto count = static_cast<std::uint32_t>(step_.size().slots);
+    auto count = static_cast<std::uint32_t>(step_.size().tracked);
     while (count > slot_count_ && step_.serial(count - 1) == 0) --count;
     slot_count_ = (std::max)(slot_count_, count);
     if (frames_.count() == 0) frames_ = std::exchange(frames, {});
@@ -86,7 +86,7 @@ Status MotionHistory<Node>::capture(source_type& source) {
     detail::OnExit start_over([&] { recorder_.start_over(); });
     recorder_.prepare(source, step_);
     interpolator_.grow(step_.size());
-    channels_.grow(step_.size().slots);
+    channels_.grow(step_.size().tracked);
     start_over.cancel();
 
     recorder_.commit(In{source}, step_);
@@ -117,15 +117,15 @@ Status MotionHistory<Node>::snap(const source_type& source, const_node_reference
 
 template <Followable Node>
 auto MotionHistory<Node>::motion(std::uint32_t slot) const noexcept -> motion_type {
-    SLOTH_ASSERT(slot < step_.size().slots, "MotionHistory::motion: no capture has seen this slot");
-    return slot < step_.size().slots ? step_.motion(slot) : motion_type{};
+    SLOTH_ASSERT(slot < step_.size().tracked, "MotionHistory::motion: no capture has seen this slot");
+    return slot < step_.size().tracked ? step_.motion(slot) : motion_type{};
 }
 
 template <Followable Node>
 template <detail::MotionCallback<Node> Changed>
 Status MotionHistory<Node>::drain(std::size_t channel, Changed&& changed) {
     if (channel >= detail::Channels::limit) return Status::bad_index;
-    channels_.drain(channel, step_.size().slots, [&](std::uint32_t slot) {
+    channels_.drain(channel, step_.size().tracked, [&](std::uint32_t slot) {
         if (step_.serial(slot) == 0) return;
         const motion_type copy = step_.motion(slot);  // The callback may capture.
         changed(slot, copy);
@@ -177,7 +177,7 @@ template <Followable Node>
 Status MotionHistory<Node>::begin_frame(value_type alpha) {
     SLOTH_ASSERT(detail::is_finite(alpha), "MotionHistory::begin_frame: alpha is not finite");
     if (!detail::is_finite(alpha)) return Status::not_finite;
-    frames_.grow((std::max)(step_.size().slots, std::size_t{slot_count_}));
+    frames_.grow((std::max)(step_.size().tracked, std::size_t{slot_count_}));
     drawn_channels_.grow(frames_.capacity());
     channels_.drain(detail::HistoryChannels::of_frames, frames_.capacity(),
                     [&](std::uint32_t slot) { frames_.unsettle(slot); });
