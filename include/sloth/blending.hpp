@@ -11,8 +11,7 @@
 // one that is NaN or infinite. A refusal leaves the output as it was.
 
 #include <initializer_list>
-#include <ranges>
-#include <span>
+#include <span>  // It declares the range concepts too, and compiles much faster than <ranges>.
 #include <type_traits>
 
 #include "fwd.hpp"
