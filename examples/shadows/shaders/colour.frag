@@ -45,9 +45,10 @@ void main() {
     vec3 normal = surface_normal();
     vec3 light = mix(bounce, skylight, normal.y * 0.5 + 0.5) +
                  sunlight * max(dot(normal, view.to_sun), 0) * sun_visibility(normal);
-    vec3 lit = albedo.rgb * light + batch.emission * texture(emission, uvs.zw).rgb;
-    if (view.tinted_frame != 0)
-        lit = dot(lit, vec3(0.2, 0.7, 0.1)) * vec3(0.6) + (stamp == view.tinted_frame ? vec3(0.9, 0.16, 0) * light : vec3(0));
+    vec3 lit = albedo.rgb * light;
+    if (batch.emission != vec3(0)) lit += batch.emission * texture(emission, uvs.zw).rgb;
+    vec3 tint = stamp == view.tinted_frame ? vec3(0.9, 0.16, 0) * light : vec3(0);
+    if (view.tinted_frame != 0) lit = dot(lit, vec3(0.12, 0.42, 0.06)) + tint;
     float haze = 1 - exp(-0.6 * max(distance(position, view.eye) / view.haze_start - 1, 0));
     out_colour = vec4(mix(lit, view.sky, haze), batch.see_through ? albedo.a : 1);
 
