@@ -87,4 +87,5 @@ Status aim(const NodeRef<T, Axes>& node, const AimGoal<T>& goal) noexcept;
 
 }  // namespace sloth
 
-#include "detail/ik/definitions.inl"
+#include "detail/ik/aim.inl"
+#include "detail/ik/two_bone.inl"

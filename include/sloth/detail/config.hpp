@@ -20,12 +20,15 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define SLOTH_DETAIL_INLINE [[gnu::always_inline]] inline
 #define SLOTH_DETAIL_NOINLINE [[gnu::noinline]]
+#define SLOTH_DETAIL_FLATTEN [[gnu::flatten]]
 #elif defined(_MSC_VER)
 #define SLOTH_DETAIL_INLINE __forceinline
 #define SLOTH_DETAIL_NOINLINE __declspec(noinline)
+#define SLOTH_DETAIL_FLATTEN
 #else
 #define SLOTH_DETAIL_INLINE inline
 #define SLOTH_DETAIL_NOINLINE
+#define SLOTH_DETAIL_FLATTEN
 #endif
 
 #if defined(__GNUC__) || defined(__clang__)

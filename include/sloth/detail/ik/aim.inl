@@ -1,6 +1,4 @@
-#pragma once
-
-// `aim`, for any storage. ik.hpp has the contract.
+// `aim`, for each storage. ik.hpp has the contract.
 
 #include <algorithm>
 
@@ -43,3 +41,24 @@ Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
 }
 
 }  // namespace sloth::detail::ik
+
+namespace sloth {
+
+template <Scalar T>
+Status aim(Pose<T>& pose, std::size_t joint, const AimGoal<T>& goal) noexcept {
+    if (joint >= pose.size()) return Status::bad_index;
+    return detail::ik::aim_joint(detail::PoseAccess::view(pose, joint), goal);
+}
+
+template <Scalar T, AxisConvention Axes>
+Status aim(Transform<T, Axes>& node, const AimGoal<T>& goal) noexcept {
+    return detail::ik::aim_joint(detail::view_of(&node), goal);
+}
+
+template <Scalar T, AxisConvention Axes>
+Status aim(const NodeRef<T, Axes>& node, const AimGoal<T>& goal) noexcept {
+    const auto view = detail::Access::view(node);
+    return view ? detail::ik::aim_joint(view, goal) : Status::stale_id;
+}
+
+}  // namespace sloth
