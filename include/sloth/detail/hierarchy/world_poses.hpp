@@ -2,8 +2,8 @@
 
 // Setting many world poses at once, parents first whatever their order in the list.
 //
-// All the listed nodes are marked to begin with. A listed node's parent is then clean only if nothing above
-// it is still to be set, so climbing through the dirty ancestors finds all that has to come first.
+// The listed nodes that have children are marked to begin with. A listed node's parent is then clean only if
+// nothing above it is still to be set, so climbing through the dirty ancestors finds all that has to come first.
 
 #include <span>
 
@@ -21,7 +21,7 @@ Status set_world_poses(HierarchyStorage<T, Axes>& in, std::span<const NodeId> id
     for (std::size_t i = 0; i < ids.size(); ++i) {
         if (const std::uint32_t index = in.index_of(ids[i])) {
             in.bodies[index] = static_cast<std::uint32_t>(i + 1);
-            in.post(index);
+            if (in.links[index].first_child) in.post(index);
         } else {
             status = Status::stale_id;
         }
@@ -35,8 +35,12 @@ Status set_world_poses(HierarchyStorage<T, Axes>& in, std::span<const NodeId> id
         const Status own = move_and_turn(node, &positions[place - 1], &rotations[place - 1]);
         if (status == Status::ok) status = own;
     };
-    for (const NodeId id : ids) {
-        const std::uint32_t index = in.index_of(id);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        if (const std::uint32_t soon = i + 8 < ids.size() ? in.index_of(ids[i + 8]) : 0) {
+            SLOTH_DETAIL_PREFETCH(&in.locals[soon]);
+            SLOTH_DETAIL_PREFETCH(&in.worlds[in.links[soon].parent]);
+        }
+        const std::uint32_t index = in.index_of(ids[i]);
         if (index == 0 || in.bodies[index] == 0) continue;
         // The second half is a stack, and is left as zeros too.
         std::uint32_t* const bottom = in.bodies.data() + in.capacity;
