@@ -15,10 +15,10 @@ std::vector<dvec3> scales_at_thresholds() {
     std::vector<dvec3> scales;
     for (int ulps = 0; ulps <= 48; ulps += 3) scales.emplace_back(1, 1 + ulps * epsilon<N>, 1);
     for (double step = 0.25; step < 5; step *= 1.25) {
-        for (const double size : {1e-6, 1e-5, 1e6}) scales.emplace_back(size * step);
+        for (const double size : {1e-6, 1e-5, 2e5, 1e6}) scales.emplace_back(size * step);
         for (const double size : {1e-5, 1e6}) scales.push_back(dvec3(-1, 1.1, 0.9) * size * step);
-        for (const dvec3& stretch :
-             {dvec3(1, 1, 2 * step), dvec3(1, 500 * step, 1), dvec3(0.002 * step, -1, 1)})
+        for (const dvec3& stretch : {dvec3(1, 1, 2 * step), dvec3(1, 1, 0.05 * step), dvec3(1, 500 * step, 1),
+                                     dvec3(0.002 * step, -1, 1)})
             scales.push_back(stretch);
     }
     return scales;

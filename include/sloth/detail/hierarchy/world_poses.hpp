@@ -3,7 +3,8 @@
 // Setting many world poses at once, parents first whatever their order in the list.
 //
 // The listed nodes that have children are marked to begin with. A listed node's parent is then clean only if
-// nothing above it is still to be set, so climbing through the dirty ancestors finds all that has to come first.
+// nothing above it is still to be set, so climbing through the dirty ancestors finds all that has to come
+// first.
 
 #include <span>
 
@@ -28,28 +29,36 @@ Status set_world_poses(HierarchyStorage<T, Axes>& in, std::span<const NodeId> id
     }
     mark(in);
 
-    const auto set_if_listed = [&](std::uint32_t index) {
-        const std::uint32_t place = std::exchange(in.bodies[index], 0);
-        if (place == 0) return;
-        const SlotView<T, Axes> node{&in, index};
-        const Status own = move_and_turn(node, &positions[place - 1], &rotations[place - 1]);
-        if (status == Status::ok) status = own;
-    };
     for (std::size_t i = 0; i < ids.size(); ++i) {
-        if (const std::uint32_t soon = i + 8 < ids.size() ? in.index_of(ids[i + 8]) : 0) {
-            SLOTH_DETAIL_PREFETCH(&in.locals[soon]);
-            SLOTH_DETAIL_PREFETCH(&in.worlds[in.links[soon].parent]);
+        if (i + 16 < ids.size()) {
+            const std::uint32_t later = ids[i + 16].slot() + 1, soon = ids[i + 8].slot() + 1;
+            if (later < in.capacity && soon < in.capacity) {
+                SLOTH_DETAIL_PREFETCH(&in.links[later]);
+                SLOTH_DETAIL_PREFETCH(in.locals[later].position);
+                SLOTH_DETAIL_PREFETCH(&in.locals[later].rotation[3]);
+                SLOTH_DETAIL_PREFETCH(&in.worlds[in.links[soon].parent]);
+            }
         }
-        const std::uint32_t index = in.index_of(ids[i]);
+        std::uint32_t index = in.index_of(ids[i]);
         if (index == 0 || in.bodies[index] == 0) continue;
         // The second half is a stack, and is left as zeros too.
         std::uint32_t* const bottom = in.bodies.data() + in.capacity;
         std::uint32_t* top = bottom;
         for (std::uint32_t above = in.links[index].parent; in.states[above].has(SlotState::dirty);
-             above = in.links[above].parent)
-            *top++ = above;
-        for (std::uint32_t* at = top; at != bottom;) set_if_listed(std::exchange(*--at, 0));
-        set_if_listed(index);
+             above = in.links[above].parent) {
+            if (in.bodies[above] == 0) continue;
+            SLOTH_DETAIL_PREFETCH(&positions[in.bodies[above] - 1]);
+            SLOTH_DETAIL_PREFETCH(&rotations[in.bodies[above] - 1]);
+            SLOTH_DETAIL_PREFETCH(&in.locals[above]);
+            *top++ = std::exchange(index, above);
+        }
+        for (;; index = std::exchange(*--top, 0)) {
+            const std::uint32_t place = std::exchange(in.bodies[index], 0) - 1;
+            const Status own =
+                move_and_turn(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
+            if (status == Status::ok) status = own;
+            if (top == bottom) break;
+        }
     }
     return status;
 }

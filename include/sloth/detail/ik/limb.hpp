@@ -127,7 +127,8 @@ struct Fold {
 
 private:
     /// The squared distance is a constant + excess / 2 * cos 2a + skew / 2 * sin 2a + 2 * dot(lean, angle).
-    SLOTH_DETAIL_NOINLINE void find_ends(const Orbit& orbit, double excess, double skew, const Angle& lean) noexcept {
+    SLOTH_DETAIL_NOINLINE void find_ends(const Orbit& orbit, double excess, double skew,
+                                         const Angle& lean) noexcept {
         const double gap = std::sqrt(excess * excess + skew * skew);
         Angle major = glm::normalize(excess > 0 ? Angle(gap + excess, skew) : Angle(skew, gap - excess));
         Angle minor = quarter_on(major);
@@ -199,7 +200,8 @@ inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, co
                       const Vector& line) noexcept {
     const Vector& bone = limb.upper_bone;
     const double square = squared(tip);
-    const Vector elbow = square > noise * noise ? bone - tip * (glm::dot(bone, tip) / square) : across(line, bone);
+    const Vector elbow =
+        square > noise * noise ? bone - tip * (glm::dot(bone, tip) / square) : across(line, bone);
     constexpr double crooked = 0.05 * 0.05;
     if (squared(elbow) > 4 * (crooked * squared(bone) + noise * noise)) return glm::normalize(elbow);
 
@@ -216,8 +218,9 @@ inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, co
 }
 
 /// `hinge` is unit or zero. A pole on the upper joint is as good as none.
-SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Limb& limb, const Vector& target, const Vector& pole,
-                            Vector hinge) noexcept {
+SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Limb& limb, const Vector& target,
+                                                                       const Vector& pole,
+                                                                       Vector hinge) noexcept {
     const bool keep_side = is_zero(hinge);
     if (keep_side) hinge = present_hinge(limb, pole);
     const Vector radius = across(hinge, limb.lower_bone);
@@ -261,7 +264,8 @@ SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Lim
 }
 
 /// The part `weight` of each turn, for an upper joint that starts at the rotation `from`.
-SLOTH_DETAIL_NOINLINE inline LimbTurns faded(const Rotation& from, const LimbTurns& turns, double weight) noexcept {
+SLOTH_DETAIL_NOINLINE inline LimbTurns faded(const Rotation& from, const LimbTurns& turns,
+                                             double weight) noexcept {
     return {glm::slerp(from, turns.upper, weight), glm::slerp(no_turn<double>(), turns.bend, weight)};
 }
 

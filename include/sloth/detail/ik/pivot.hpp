@@ -47,7 +47,8 @@ SLOTH_DETAIL_NOINLINE inline Vector some_side_of(const Vector& axis, const Vecto
 }
 
 /// The least turn from one unit vector to another. Between opposite ones, it is about `spare_axis`.
-SLOTH_DETAIL_NOINLINE inline Rotation shortest_arc(const Vector& from, const Vector& to, const Vector& spare_axis) noexcept {
+SLOTH_DETAIL_NOINLINE inline Rotation shortest_arc(const Vector& from, const Vector& to,
+                                                   const Vector& spare_axis) noexcept {
     // Unlike 1 + cosine, the sum keeps its digits when the two are nearly opposite.
     const Vector sum = from + to;
     if (squared(sum) < epsilon<double>) return {0.0, some_side_of(from, spare_axis)};

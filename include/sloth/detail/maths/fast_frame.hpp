@@ -36,20 +36,13 @@ struct FrameRef {
 namespace quad {
 
 template <Scalar T>
-SLOTH_DETAIL_INLINE Quad<T> constant(T x, T y, T z, T w) noexcept {
-    const T lanes[] = {x, y, z, w};
-    return Quad<T>::load(lanes);
-}
-
-template <Scalar T>
 SLOTH_DETAIL_INLINE Quad<T> of(const Vec3<T>& v) noexcept {
-    using Q = Quad<T>;
-    return Q::splat(v.x).zip_low(Q::splat(v.z)).zip_low(Q::splat(v.y).zip_low(Q::splat(0)));
+    return Quad<T>::of(v.x, v.y, v.z, 0);
 }
 
 template <Scalar T>
 SLOTH_DETAIL_INLINE Quad<T> of(const Quat<T>& q) noexcept {
-    return constant(q.x, q.y, q.z, q.w);
+    return Quad<T>::of(q.x, q.y, q.z, q.w);
 }
 
 template <class Q, class T = typename Q::value_type>
@@ -109,11 +102,11 @@ SLOTH_DETAIL_INLINE Q combine(Q x, Q y, Q z, Q v) noexcept {
 }
 
 /// conjugate(p) * q.
-template <class Q, class T = typename Q::value_type>
+template <class Q>
 SLOTH_DETAIL_INLINE Q relative_rotation(Q p, Q q) noexcept {
-    const Q i = q.template shuffle<3, 2, 1, 0>() * constant<T>(-1, 1, -1, 1);
-    const Q j = q.template shuffle<2, 3, 0, 1>() * constant<T>(-1, -1, 1, 1);
-    const Q k = q.template shuffle<1, 0, 3, 2>() * constant<T>(1, -1, -1, 1);
+    const Q i = q.template shuffle<3, 2, 1, 0>() * Q::of(-1, 1, -1, 1);
+    const Q j = q.template shuffle<2, 3, 0, 1>() * Q::of(-1, -1, 1, 1);
+    const Q k = q.template shuffle<1, 0, 3, 2>() * Q::of(1, -1, -1, 1);
     return (i * baseline::lane<0>(p) + j * baseline::lane<1>(p)) +
            (k * baseline::lane<2>(p) + q * baseline::lane<3>(p));
 }
@@ -123,17 +116,17 @@ template <class Q, class T = typename Q::value_type>
 SLOTH_DETAIL_INLINE Q scaled_quat(const Q (&m)[3], Q scale) noexcept {
     // These add up to 4w * (x, y, z, w). Where w is small, negating two columns gives the same for the
     // rotation that differs by a half turn, which a shuffle undoes.
-    const Q a = m[0].template shuffle<3, 2, 1, 0>() * constant<T>(0, -1, 1, 1);
-    const Q b = m[1].template shuffle<2, 3, 0, 1>() * constant<T>(1, 0, -1, 1);
-    const Q c = m[2].template shuffle<1, 0, 3, 2>() * constant<T>(-1, 1, 0, 1);
-    const Q d = scale * constant<T>(0, 0, 0, 1);
+    const Q a = m[0].template shuffle<3, 2, 1, 0>() * Q::of(0, -1, 1, 1);
+    const Q b = m[1].template shuffle<2, 3, 0, 1>() * Q::of(1, 0, -1, 1);
+    const Q c = m[2].template shuffle<1, 0, 3, 2>() * Q::of(-1, 1, 0, 1);
+    const Q d = scale * Q::of(0, 0, 0, 1);
     const T xx = first(m[0]), yy = first(baseline::lane<1>(m[1])), zz = first(baseline::lane<2>(m[2]));
     if (zz >= 0) {
         if (xx + yy >= 0) return (c + (a + b)) + d;
-        return ((c - (a + b)) + d).template shuffle<1, 0, 3, 2>() * constant<T>(1, -1, 1, -1);
+        return ((c - (a + b)) + d).template shuffle<1, 0, 3, 2>() * Q::of(1, -1, 1, -1);
     }
-    if (xx >= yy) return ((a - (b + c)) + d).template shuffle<3, 2, 1, 0>() * constant<T>(1, 1, -1, -1);
-    return ((b - (a + c)) + d).template shuffle<2, 3, 0, 1>() * constant<T>(-1, 1, 1, -1);
+    if (xx >= yy) return ((a - (b + c)) + d).template shuffle<3, 2, 1, 0>() * Q::of(1, 1, -1, -1);
+    return ((b - (a + c)) + d).template shuffle<2, 3, 0, 1>() * Q::of(-1, 1, 1, -1);
 }
 
 /// The rotation whose forward column is along `forward`, and for which forward x up is along `normal`. The
@@ -154,7 +147,7 @@ SLOTH_DETAIL_INLINE Q rotation_from(Q forward, Q normal) noexcept {
 
 }  // namespace quad
 
-/// Only `is_uniform` may be asked of a frame that is not.
+/// Its answers hold only for a frame that has passed `is_uniform`.
 template <Scalar T>
 class UniformFrame {
     using Q = Quad<T>;
@@ -175,9 +168,8 @@ public:
         const Q gaps = squares_ - quad::yzx(squares_);
         constexpr T tolerance = 4 * rounding<T> * rounding<T>, least = tolerance * T(1e-24),
                     fade = tolerance * T(1e-12);
-        const Q error = dots * dots + (gaps * gaps + quad::constant<T>(least, least, least, 0));
-        const Q allowed = quad::constant<T>(tolerance, tolerance, tolerance, 0) -
-                          squares_ * quad::constant<T>(fade, fade, fade, 0);
+        const Q error = dots * dots + (gaps * gaps + Q::of(least, least, least, 0));
+        const Q allowed = Q::of(tolerance, tolerance, tolerance, 0) - squares_ * Q::of(fade, fade, fade, 0);
         return signs_.bits == 0 && error.all_at_most(squares_ * squares_ * allowed);
     }
 
@@ -192,18 +184,32 @@ public:
 
     /// By Cramer's rule. The transpose would be off by the whole tolerance, which shows at a distance.
     SLOTH_DETAIL_INLINE Q inverse_vector(Q world) const noexcept {
-        const Q yz = quad::cross(m_[1], m_[2]), xw = quad::cross(m_[0], world);
-        const Q volumes = quad::sums(world * yz, m_[2] * xw, m_[1] * xw, m_[0] * yz);
-        return volumes * quad::constant<T>(1, 1, -1, 0) / baseline::lane<3>(volumes);
+        const Q parts = volumes(world);
+        return parts * Q::of(1, 1, -1, 0) / baseline::lane<3>(parts);
+    }
+
+    /// Whether that is accurate for the frame. This asks less than `is_uniform`, and costs less: the frame
+    /// may be mirrored, or stretched a few times. It takes the vector so that the two share their work.
+    SLOTH_DETAIL_INLINE bool can_invert(Q world) const noexcept {
+        const T size = quad::first(quad::sum(squares_ + origin_ * Q::splat(0)));
+        if (signs_.has_zero() || !is_at_most(size, T(1e11))) return false;
+        const T volume = quad::first(baseline::lane<3>(volumes(world)));
+        return size * size * size + T(1e-30) < 1024 * volume * volume;
     }
     SLOTH_DETAIL_INLINE Q inverse_point(Q world) const noexcept { return inverse_vector(world - origin_); }
 
 private:
+    /// Of the axes with each in turn replaced by `v`, the third negated, and of the axes themselves.
+    SLOTH_DETAIL_INLINE Q volumes(Q v) const noexcept {
+        const Q yz = quad::cross(m_[1], m_[2]), xv = quad::cross(m_[0], v);
+        return quad::sums(v * yz, m_[2] * xv, m_[1] * xv, m_[0] * yz);
+    }
+
     Signs signs_;
     Q m_[3], origin_, squares_;
 };
 
-/// Only `is_well_conditioned` may be asked of a frame that is not.
+/// Its answers hold only for a frame that has passed `is_well_conditioned`.
 template <Scalar T>
 class FastFrame {
     using Q = Quad<T>;

@@ -125,14 +125,14 @@ SLOTH_DETAIL_NOINLINE Vec3Of<V> general_inverse_point(V node, const Vec3Of<V>& p
 template <NodeView V>
 SLOTH_DETAIL_INLINE Vec3Of<V> inverse_transform_vector(V node, const Vec3Of<V>& vector) noexcept {
     const UniformFrame world(node.cached_frame());
-    if (!world.is_uniform()) return general_inverse_vector(node, vector);
+    if (!world.can_invert(quad::of(vector))) return general_inverse_vector(node, vector);
     return quad::to_vec3(world.inverse_vector(quad::of(vector)));
 }
 
 template <NodeView V>
 SLOTH_DETAIL_INLINE Vec3Of<V> inverse_transform_point(V node, const Vec3Of<V>& point) noexcept {
     const UniformFrame world(node.cached_frame());
-    if (!world.is_uniform()) return general_inverse_point(node, point);
+    if (!world.can_invert(quad::of(point) - world.origin())) return general_inverse_point(node, point);
     return quad::to_vec3(world.inverse_point(quad::of(point)));
 }
 

@@ -81,20 +81,19 @@ SLOTH_DETAIL_INLINE Status move_and_turn(V node, const Vec3Of<V>* position,
         return status;
     }
 
-    Q place = Q::splat(0), turn = Q::splat(0);
+    Q place = Q::splat(0), turn = Q::of(0, 0, 0, 1);
     bool is_fast = above(node).is_direct() && (!rotation || has_moderate_scale(node));
     if (is_fast) {
         const UniformFrame space(node.parent().cached_frame());
         is_fast = space.is_uniform();
-        if (is_fast && position) {
-            place = space.inverse_point(quad::of(*position));
-            is_fast = is_finite(quad::first(quad::sum(place)));
-        }
-        if (is_fast && rotation) {
-            turn = quad::relative_rotation(space.scaled_rotation(), quad::of(*rotation));
+        if (is_fast) [[likely]] {
+            if (rotation) turn = quad::relative_rotation(space.scaled_rotation(), quad::of(*rotation));
+            if (position) place = space.inverse_point(quad::of(*position));
+            // One test finds whatever is not finite or is too large, and a zero quaternion.
             const Q square = quad::sum(turn * turn);
-            is_fast = is_at_most(quad::first(square), T(1e30)) && quad::first(square) > T(1e-30);
-            if (is_fast) turn = turn / square.sqrt();
+            is_fast = is_at_most(quad::first(square + quad::sum(place * place)), T(1e36)) &&
+                      quad::first(square) > T(1e-30);
+            if (is_fast && rotation) turn = turn / square.sqrt();
         }
     }
     if (!is_fast) [[unlikely]] {
@@ -142,8 +141,8 @@ Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
         if (is_finite(scale) && same(scale, world_scale(node))) {
             scale = node.local().scale();
         } else if (place.has_axes()) {
-            const Frame unscaled{make_affine(frame.linear() * node.local().axes(), frame.origin()),
-                                 frame.signs};
+            const FrameOf<V> unscaled{make_affine(frame.linear() * node.local().axes(), frame.origin()),
+                                      frame.signs};
             const FastFrame fast(unscaled.ref());
             scale /=
                 fast.is_well_conditioned() ? fast.scale() : BasisOf<V>(unscaled.linear(), frame.signs).scale;
@@ -261,7 +260,7 @@ Status look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
     const FrameRef<T> frame = above(node).ref();
     const Q offset =
         quad::combine(frame.column(0), frame.column(1), frame.column(2), quad::of(node.local().position()));
-    const Q position = (frame.column(3) + offset) * quad::constant<T>(1, 1, 1, 0);
+    const Q position = (frame.column(3) + offset) * Q::of(1, 1, 1, 0);
     constexpr T ahead = sign_of(Axes::forward), upward = sign_of(Axes::up);
     const Q sight = ahead > 0 ? quad::of(target) - position : position - quad::of(target);
     const Q top = quad::of(up * upward), normal = quad::cross(sight, top);

@@ -13,6 +13,10 @@ struct Neon {
     float32x4_t v;
 
     static Neon splat(float value) noexcept { return {vdupq_n_f32(value)}; }
+    static Neon of(float x, float y, float z, float w) noexcept {
+        const float lanes[] = {x, y, z, w};
+        return load(lanes);
+    }
     static Neon load(const float* from) noexcept { return {vld1q_f32(from)}; }
     void store(float* to) const noexcept { vst1q_f32(to, v); }
 

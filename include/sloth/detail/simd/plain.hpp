@@ -16,6 +16,7 @@ struct Plain {
     T x, y, z, w;
 
     static Plain splat(T value) noexcept { return {value, value, value, value}; }
+    static Plain of(T a, T b, T c, T d) noexcept { return {a, b, c, d}; }
     static Plain load(const T* from) noexcept { return {from[0], from[1], from[2], from[3]}; }
     void store(T* to) const noexcept {
         to[0] = x;

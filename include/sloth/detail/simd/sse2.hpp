@@ -13,6 +13,7 @@ struct Sse2 {
     __m128 v;
 
     static Sse2 splat(float value) noexcept { return {_mm_set1_ps(value)}; }
+    static Sse2 of(float x, float y, float z, float w) noexcept { return {_mm_setr_ps(x, y, z, w)}; }
     static Sse2 load(const float* from) noexcept { return {_mm_loadu_ps(from)}; }
     void store(float* to) const noexcept { _mm_storeu_ps(to, v); }
 

@@ -13,6 +13,7 @@ struct Wasm {
     v128_t v;
 
     static Wasm splat(float value) noexcept { return {wasm_f32x4_splat(value)}; }
+    static Wasm of(float x, float y, float z, float w) noexcept { return {wasm_f32x4_make(x, y, z, w)}; }
     static Wasm load(const float* from) noexcept { return {wasm_v128_load(from)}; }
     void store(float* to) const noexcept { wasm_v128_store(to, v); }
 
