@@ -72,14 +72,14 @@ glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept 
     return about(axes.first) * about(axes.middle) * about(axes.last);
 }
 
-/// The angles of a unit quaternion: the middle one within +-pi/2, the others within +-pi.
+/// The angles of a quaternion of any length: the middle one within +-pi/2, the others within +-pi.
 /// At gimbal lock the last one is 0.
 template <Scalar T = float>
 glm::vec<3, T> to_euler(const glm::qua<T>& rotation, EulerOrder order) noexcept {
     SLOTH_DETAIL_COUNT(euler_extractions, 1);
     const auto [i, j, k, parity] = detail::axes_of(order);
     const T sign = T(parity);
-    const detail::Mat3<T> m = glm::mat3_cast(rotation);
+    const detail::Mat3<T> m = glm::mat3_cast(detail::as_unit(rotation));
     const T cos_middle = std::hypot(m[i][i], m[j][i]);
 
     glm::vec<3, T> angles(T(0));

@@ -34,10 +34,11 @@ struct LocalValues {
     friend bool operator==(const LocalValues&, const LocalValues&) = default;
 };
 
-/// Translation * rotation * scale, for a unit rotation.
+/// Translation * rotation * scale. The rotation is normalised, as by a node's setters.
 template <Scalar T>
 glm::mat<4, 4, T> to_matrix(const Trs<T>& trs) noexcept {
-    return detail::make_affine(detail::scaled(glm::mat3_cast(trs.rotation), trs.scale), trs.position);
+    return detail::make_affine(detail::scaled(glm::mat3_cast(detail::as_unit(trs.rotation)), trs.scale),
+                               trs.position);
 }
 
 /// The parts of a finite, affine matrix. It DROPS any shear, keeping the direction of the forward axis; a

@@ -66,6 +66,12 @@ TEST_CASE_TEMPLATE("no setter stores NaN or infinity, in whichever component", N
     }
 }
 
+TEST_CASE("a quaternion of any length gives the matrix and the angles of its rotation") {
+    const glm::quat rotation = pitch(10) * yaw(20) * roll(30);
+    CHECK(gap(sloth::to_matrix<float>({.rotation = rotation * 3.0F}), glm::mat4_cast(rotation)) < 1e-6);
+    CHECK(gap(glm::degrees(sloth::to_euler(rotation * 0.5F, EulerOrder::xyz)), {10, 20, 30}) < 1e-4);
+}
+
 TEST_CASE_TEMPLATE("the largest finite values are stored", N, EACH_STORAGE) {
     const glm::vec3 greatest(from_bits(0x7F7FFFFFU));
     N node;

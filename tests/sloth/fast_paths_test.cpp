@@ -127,6 +127,7 @@ TEST_CASE_TEMPLATE("a world value that is written back each tick does not drift"
             if (seed % 3 == 1) node.set_local_scale(random.stretch());
         }
         if (seed % 3 == 2) nodes[0].set_local_scale({1, T(1 + seed * epsilon<N>), 1});
+        if (seed % 8 == 7) nodes[0].set_local_scale({1, 300, 1});
         N& node = nodes[5];
         const auto before = node.local_state();
         for (int tick = 0; tick < 3; ++tick) {

@@ -86,7 +86,7 @@ Status set_local_shear(V node, const Vec3Of<V>& cosines) {
 /// and to the rotation `near_to`.
 template <Scalar T, AxisConvention Axes>
 Status fit(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to) noexcept {
-    if (const FastFrame fast(wanted.ref()); fast.is_unsheared() && is_finite(wanted.origin())) {
+    if (const FastFrame fast(wanted.ref()); fast.is_unsheared() && is_finite(wanted.origin(), fast.scale())) {
         Quat<T> rotation = fast.template rotation<Axes>();
         if (const Status status = normalise(rotation); status != Status::ok) return status;
         local.trs = PackedTrs<T>::of({wanted.origin(), rotation, fast.scale()});

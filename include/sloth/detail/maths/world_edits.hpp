@@ -33,7 +33,7 @@ SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* positio
     const FrameAbove<V> place = above(node);
     if (!place.parent) return Status::ok;
 
-    if (above(node).is_direct() && has_moderate_scale(node)) {
+    if (place.is_direct() && has_moderate_scale(node)) {
         if (const FastFrame fast(place.parent.cached_frame()); fast.is_well_conditioned()) {
             if (position) trs.position = fast.inverse_point(*position);
             if (rotation) trs.rotation = fast.template local_rotation<AxesOf<V>>(trs.rotation);
@@ -107,13 +107,13 @@ SLOTH_DETAIL_INLINE Status move_and_turn(V node, const Vec3Of<V>* position,
 
     // The way to the world and back is off by a few bits, and often by the same ones. So that this does not
     // add up when a value is read and written back each tick, a node that is there already keeps its locals.
-    constexpr T slack = 1024 * rounding<T> * rounding<T>;
+    // Asking costs a read, so only a new local that is close to the old one is asked about.
+    const Q slack = Q::splat(is_fast ? 1024 * rounding<T> * rounding<T> : T(1e-4));
     const Q old_place = quad::of(node.local().position()), old_turn = quad::of(node.local().rotation());
-    if (position && is_close(place, old_place, quad::sum(old_place * old_place) * Q::splat(slack)))
-        [[unlikely]] {
+    if (position && is_close(place, old_place, quad::sum(old_place * old_place) * slack)) [[unlikely]] {
         if (same(node.cached_frame().origin(), *position)) place = old_place;
     }
-    if (rotation && is_close(turn * turn, old_turn * old_turn, Q::splat(slack))) [[unlikely]] {
+    if (rotation && is_close(turn * turn, old_turn * old_turn, slack)) [[unlikely]] {
         if (has_world_rotation(node, *rotation)) turn = old_turn;
     }
     if (position && rotation) {
