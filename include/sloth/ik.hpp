@@ -62,9 +62,9 @@ struct AimGoal {
 /// Refuses with `not_chain` unless each lies below the one before and follows its turns. A node
 /// below `upper` breaks the chain if it inherits
 /// - `none`;
-/// - `position`, unless it hangs from something below `middle`;
-/// - `rigid`, and `upper` or `middle` is above it and turns in an unevenly scaled frame. Its parent must not
-///   be singular either (`singular_parent`).
+/// - `position`, unless its parent or joint lies below `middle`;
+/// - `rigid`, and `upper` or `middle` is above it and turns in a non-uniformly scaled frame. Its parent must
+///   not be singular either (`singular_parent`).
 template <Scalar T>
 Status solve_two_bone(Pose<T>& pose, std::size_t upper, std::size_t middle, std::size_t tip,
                       const TwoBoneGoal<T>& goal) noexcept;

@@ -5,7 +5,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/vec3.hpp>
 
-#include "detail/maths/basis.hpp"
+#include "detail/maths/decomposition.hpp"
 #include "fwd.hpp"
 
 namespace sloth {

@@ -11,7 +11,7 @@ using Box = sloth::Aabb<float>;
 TEST_CASE_TEMPLATE("a moved box is the box of its eight moved corners", T, float, double) {
     Random<T> random(6);
     for (int round = 0; round < 100; ++round) {
-        const glm::mat<4, 4, T> matrix(matrix_of(random.tame_trs()) * matrix_of(random.trs()));
+        const glm::mat<4, 4, T> matrix(matrix_of(random.moderate_trs()) * matrix_of(random.trs()));
         const glm::vec<3, T> corner = random.position();
         const sloth::Aabb<T> box{corner, corner + random.vector(0, round % 10)};
         dvec3 low(1e9), high(-1e9);

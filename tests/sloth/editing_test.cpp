@@ -20,7 +20,7 @@ TEST_CASE_TEMPLATE("apply_world multiplies the world matrix from the left", N, E
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         const Expected above = expected_of(node.parent()), before = expected_of(&node);
         if (above.condition() > well_conditioned) return false;
-        const dmat4 delta = matrix_of(forest.random.tame_trs());
+        const dmat4 delta = matrix_of(forest.random.moderate_trs());
         CHECK(node.apply_world(typename N::mat4(delta)) == Status::ok);
         const double limit = 128 * epsilon<N> * above.condition();
         const dmat4 expected = delta * before.matrix;

@@ -62,7 +62,7 @@ TEST_CASE_TEMPLATE("three axes along one line are singular, whichever way it poi
     for (int i = 0; i < 100; ++i) {
         N needle, child, other;
         needle.set_local_trs({.rotation = random.rotation(), .scale = {1, 1e-18F, 1e-18F}});
-        child.set_local_trs(random.tame_trs());
+        child.set_local_trs(random.moderate_trs());
         needle.add_child(child);
         CHECK(other.set_parent(&child, Keep::world) == Status::singular_parent);
         child.set_parent(nullptr, Keep::world);

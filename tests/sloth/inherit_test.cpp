@@ -76,7 +76,7 @@ TEST_CASE_TEMPLATE("a node that inherits in part acts as a child of that part", 
         N part, twin;
         part.set_local_trs({typename N::vec3(above.position()), cast<T>(above.product)});
         part.add_child(twin);
-        const auto start = random.tame_trs(), to = random.tame_trs();
+        const auto start = random.moderate_trs(), to = random.moderate_trs();
         const typename N::mat4 matrix(matrix_of(to));
         const std::size_t edit = random.below(8);
         node.set_inherit(mode, Keep::local);

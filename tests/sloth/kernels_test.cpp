@@ -96,7 +96,7 @@ TEST_CASE_TEMPLATE("the node's kernel agrees with GLM's product in double", V, d
     constexpr T unread = std::numeric_limits<T>::quiet_NaN();
     Random<T> random(4);
     for (int i = 0; i < 200; ++i) {
-        const glm::mat<4, 4, T> parent(matrix_of(random.tame_trs()));
+        const glm::mat<4, 4, T> parent(matrix_of(random.moderate_trs()));
         const sloth::Trs<T> local = random.trs();
         const auto [p, q, s] = local;
         const T position[] = {p.x, p.y, p.z, unread}, rotation[] = {q.x, q.y, q.z, q.w},

@@ -45,7 +45,7 @@ struct Captured {
 TEST_CASE("interpolation agrees with a blend of the parts") {
     Random<float> random(5);
     for (int i = 0; i < 200; ++i) {
-        const sloth::Trs<float> from = random.tame_trs();
+        const sloth::Trs<float> from = random.moderate_trs();
         const sloth::Trs<float> to{random.position(), random.rotation(), from.scale * random.vector(0.5, 2)};
         const Motion motion = between(matrix_of(from), matrix_of(to));
         const float alpha = random.between(0, 1);

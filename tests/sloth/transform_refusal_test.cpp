@@ -13,7 +13,7 @@ using namespace test;
 TEST_CASE_TEMPLATE("a refusal changes nothing, and names its cause", N, EVERY_KIND) {
     using T = typename N::value_type;
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
-        const auto good = forest.random.tame_trs();
+        const auto good = forest.random.moderate_trs();
         const typename N::vec3 bad(1, forest.random.one_in(2) ? not_a_number : infinity, 1), origin(0);
         const typename N::quat zero(T(0), origin), broken(T(1), bad);
         const typename N::mat4 projection = glm::perspective(T(1), T(1), T(1), T(9)), identity(1);
@@ -160,7 +160,7 @@ TEST_CASE_TEMPLATE("tiny, huge and needle-like scales are invertible", N, EACH_S
 TEST_CASE_TEMPLATE("the general inverse of an affine matrix counts as affine", N, EACH_STORAGE) {
     Random<float> random(3);
     for (int i = 0; i < 200; ++i)
-        CHECK(N().set_local_matrix(glm::inverse(glm::mat4(matrix_of(random.tame_trs())))) == Status::ok);
+        CHECK(N().set_local_matrix(glm::inverse(glm::mat4(matrix_of(random.moderate_trs())))) == Status::ok);
 }
 
 TEST_CASE_TEMPLATE(

@@ -50,7 +50,7 @@ TEST_CASE_TEMPLATE("shear is kept: the local matrix is T R H S, with the shear t
                    EVERY_KIND) {
     for_random_nodes<N>([](Forest<N>& forest, N& node) {
         auto& random = forest.random;
-        const dmat4 wanted = matrix_of(random.tame_trs()) * matrix_of(random.tame_trs());
+        const dmat4 wanted = matrix_of(random.moderate_trs()) * matrix_of(random.moderate_trs());
         node.set_local_matrix(typename N::mat4(wanted));
         CHECK(gap(node.local_matrix(), wanted) < tolerance<N>(8));
 
@@ -97,10 +97,11 @@ TEST_CASE_TEMPLATE("set then get: a world setter's value is what its getter retu
         const Expected above = expected_of(node.parent());
         if (above.condition() > well_conditioned) return false;
         if (random.one_in(2))
-            node.set_local_matrix(typename N::mat4(matrix_of(random.tame_trs()) * matrix_of(random.trs())));
+            node.set_local_matrix(
+                typename N::mat4(matrix_of(random.moderate_trs()) * matrix_of(random.trs())));
         const double limit = tolerance<N>(4 * above.condition()), reach = above.reach + 6;
         const auto local_scale = node.local_scale();
-        const auto a = random.tame_trs(), b = random.tame_trs();
+        const auto a = random.moderate_trs(), b = random.moderate_trs();
 
         CHECK(node.set_world_position(a.position) == Status::ok);
         CHECK(node.set_world_rotation(a.rotation) == Status::ok);

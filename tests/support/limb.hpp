@@ -54,7 +54,7 @@ struct RandomLimb {
         const bool even = seed % 4 == 0, straight = seed % 4 == 1;
         chain(nodes);
         for (std::size_t i = 0; i < nodes.size(); ++i) {
-            sloth::Trs<T> trs = random.tame_trs();
+            sloth::Trs<T> trs = random.moderate_trs();
             if (even) trs.scale = glm::sign(trs.scale) * trs.scale.x;
             if (straight && i > 2) trs = {.position = {0, random.between(0.5, 3), 0}, .scale = trs.scale};
             nodes[i].set_local_trs(i % 2 == 1 && random.one_in(2) ? sloth::Trs<T>{} : trs);

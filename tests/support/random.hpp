@@ -48,7 +48,7 @@ public:
     }
 
     sloth::Trs<T> trs() { return {position(), rotation(), scale()}; }
-    sloth::Trs<T> tame_trs() { return {position(), rotation(), stretch()}; }
+    sloth::Trs<T> moderate_trs() { return {position(), rotation(), stretch()}; }
 
 private:
     std::mt19937 engine_;

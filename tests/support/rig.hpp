@@ -24,7 +24,7 @@ struct Rig {
         for (std::size_t i = 0; i < size; ++i) {
             if (i > 0 && !random.one_in(9))
                 parents[order[i]] = static_cast<std::int32_t>(order[random.below(i)]);
-            inverse_binds.emplace_back(matrix_of(random.tame_trs()));
+            inverse_binds.emplace_back(matrix_of(random.moderate_trs()));
             locals.push_back(random.trs());
         }
         CHECK(skeleton.assign(parents, inverse_binds) == Status::ok);

@@ -9,7 +9,7 @@
 
 #include <glm/mat3x4.hpp>
 
-#include "../maths/getters.hpp"
+#include "../maths/world_getters.hpp"
 #include "parallel.hpp"
 
 namespace sloth::detail {

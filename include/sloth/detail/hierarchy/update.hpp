@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "../maths/above.hpp"
+#include "../maths/frame_above.hpp"
 #include "marking.hpp"
 #include "slot_view.hpp"
 

@@ -8,7 +8,7 @@
 
 #include <span>
 
-#include "../maths/world_edits.hpp"
+#include "../maths/world_setters.hpp"
 #include "update.hpp"
 
 namespace sloth::detail {
@@ -55,7 +55,7 @@ Status set_world_poses(HierarchyStorage<T, Axes>& in, std::span<const NodeId> id
         for (;; index = std::exchange(*--top, 0)) {
             const std::uint32_t place = std::exchange(in.bodies[index], 0) - 1;
             const Status own =
-                move_and_turn(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
+                set_world_pose(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
             if (status == Status::ok) status = own;
             if (top == bottom) break;
         }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../maths/local_edits.hpp"
+#include "../maths/local_setters.hpp"
 #include "pivot.hpp"
 
 namespace sloth::detail::ik {
@@ -24,14 +24,14 @@ Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
     const Vector axis = rotation * (is_zero(stretched) ? own : direction(stretched));
     const Vector up = rotation * axis_vector<double>(AxesOf<V>::up);
 
-    // Uneven scale changes angles, so the arc is cut short in the world.
+    // Non-uniform scale changes angles, so the arc is cut short in the world.
     if (goal.weight < 1 || goal.max_angle < AimGoal<ScalarOf<V>>{}.max_angle) {
         const Vector drawn = glm::normalize(pivot.shape * axis);
         const double whole = std::atan2(glm::length(glm::cross(drawn, sight)), glm::dot(drawn, sight));
         const double angle = std::min<double>(whole, goal.max_angle) * std::min<double>(goal.weight, 1);
         if (angle < whole) {
             Vector side = side_of(drawn, sight);
-            if (is_zero(side) && whole < 1) side = direction(across(drawn, sight));
+            if (is_zero(side) && whole < 1) side = direction(perpendicular_part(drawn, sight));
             if (is_zero(side)) side = some_side_of(drawn, pivot.shape * glm::cross(up, axis));
             sight = drawn * std::cos(angle) + side * std::sin(angle);
         }

@@ -33,7 +33,7 @@ glm::vec<N, double> cheapest_direction(const glm::vec<N, double>& cost, glm::vec
 
 /// The unit vector x for which `shape * x` is nearest to `shape * point`.
 SLOTH_DETAIL_NOINLINE inline Vector nearest_direction(Matrix shape, const Vector& point) noexcept {
-    // Jacobi's rotations make the columns square to each other, which parts the distance by axis.
+    // Jacobi's rotations make the columns perpendicular to each other, which parts the distance by axis.
     Matrix axes(1.0);
     for (glm::length_t step = 0; step < 18; ++step) {
         const glm::length_t i = step % 3, j = (step + 1) % 3;
@@ -58,8 +58,8 @@ using Angle = glm::vec<2, double>;
 
 inline Angle quarter_on(const Angle& angle) noexcept { return {-angle.y, angle.x}; }
 
-/// The tip's path as the middle joint turns: a circle, or under uneven scale an ellipse. The upper joint is
-/// at the origin, and the limb is about 1 long.
+/// The tip's path as the middle joint turns: a circle, or under non-uniform scale an ellipse. The upper joint
+/// is at the origin, and the limb is about 1 long.
 struct Orbit {
     Vector centre, u, v;
 
@@ -195,13 +195,13 @@ inline double present_sense(const Limb& limb, const Orbit& orbit, const Vector& 
     return glm::dot(limb.rotation * glm::cross(tip, glm::cross(orbit.u, orbit.v)), pole) < 0 ? -1 : 1;
 }
 
-/// The direction, square to the `line` to the tip, that is to face the pole.
+/// The direction, perpendicular to the `line` to the tip, that is to face the pole.
 inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, const Vector& tip,
                       const Vector& line) noexcept {
     const Vector& bone = limb.upper_bone;
     const double square = squared(tip);
     const Vector elbow =
-        square > noise * noise ? bone - tip * (glm::dot(bone, tip) / square) : across(line, bone);
+        square > noise * noise ? bone - tip * (glm::dot(bone, tip) / square) : perpendicular_part(line, bone);
     constexpr double crooked = 0.05 * 0.05;
     if (squared(elbow) > 4 * (crooked * squared(bone) + noise * noise)) return glm::normalize(elbow);
 
@@ -209,7 +209,7 @@ inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, co
     // and following it would spin the limb. So the hinge takes over as the offset shrinks to that remainder.
     const Vector end =
         orbit.at(2 * glm::length(tip) > fold.longest + fold.shortest ? fold.open : fold.closed);
-    const double left = squared(across(direction(end), bone));
+    const double left = squared(perpendicular_part(direction(end), bone));
     const bool slight = left < crooked * (std::min)(squared(bone), squared(end - bone));
     const double remainder = (std::max)(slight ? left : 0, noise * noise);
     const double trust = std::clamp(std::sqrt(squared(elbow) / remainder) - 1, 0.0, 1.0);
@@ -223,7 +223,7 @@ SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Lim
                                                                        Vector hinge) noexcept {
     const bool keep_side = is_zero(hinge);
     if (keep_side) hinge = present_hinge(limb, pole);
-    const Vector radius = across(hinge, limb.lower_bone);
+    const Vector radius = perpendicular_part(hinge, limb.lower_bone);
     const Orbit orbit{limb.upper_bone + limb.middle_axes * (limb.lower_bone - radius),
                       limb.middle_axes * radius, limb.middle_axes * glm::cross(hinge, radius)};
     const Fold fold(orbit, keep_side ? present_sense(limb, orbit, pole) : 1);
@@ -239,7 +239,7 @@ SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Lim
                                               : some_side_of(direction(limb.upper_bone),
                                                              orbit.offset(quarter_on(angle)) * -fold.sense);
     Vector wanted = distance > noise * noise ? target / distance : limb.rotation * line;
-    if (std::abs(distance - reach) > noise * noise && reach > noise && !is_even(limb.shape))
+    if (std::abs(distance - reach) > noise * noise && reach > noise && !is_uniform(limb.shape))
         wanted = nearest_direction(limb.shape, wanted * ((std::max)(distance, noise * noise) / reach));
 
     // A linear map keeps a half plane a half plane, so the pole's side here is its side in the world.
@@ -266,7 +266,8 @@ SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Lim
 /// The part `weight` of each turn, for an upper joint that starts at the rotation `from`.
 SLOTH_DETAIL_NOINLINE inline LimbTurns faded(const Rotation& from, const LimbTurns& turns,
                                              double weight) noexcept {
-    return {glm::slerp(from, turns.upper, weight), glm::slerp(no_turn<double>(), turns.bend, weight)};
+    return {glm::slerp(from, turns.upper, weight),
+            glm::slerp(identity_rotation<double>(), turns.bend, weight)};
 }
 
 }  // namespace sloth::detail::ik

@@ -7,7 +7,7 @@
 
 #include <initializer_list>
 
-#include "../maths/above.hpp"
+#include "../maths/frame_above.hpp"
 
 namespace sloth::detail::ik {
 
@@ -30,16 +30,18 @@ inline double size_of(const Matrix& m) noexcept {
     return largest(Vector(largest(m[0]), largest(m[1]), largest(m[2])));
 }
 
-/// The part of `v` that is square to the unit vector `axis`.
-inline Vector across(const Vector& axis, const Vector& v) noexcept { return v - axis * glm::dot(v, axis); }
+/// The part of `v` that is perpendicular to the unit vector `axis`.
+inline Vector perpendicular_part(const Vector& axis, const Vector& v) noexcept {
+    return v - axis * glm::dot(v, axis);
+}
 
 /// The direction of that part, or zero if it is only noise.
 inline Vector side_of(const Vector& axis, const Vector& v) noexcept {
-    const Vector side = across(axis, v);
+    const Vector side = perpendicular_part(axis, v);
     return squared(side) > noise * noise * squared(v) ? glm::normalize(side) : Vector(0.0);
 }
 
-/// The same, but any direction square to `axis` in place of zero.
+/// The same, but any direction perpendicular to `axis` in place of zero.
 SLOTH_DETAIL_NOINLINE inline Vector some_side_of(const Vector& axis, const Vector& v) noexcept {
     const Vector side = side_of(axis, v);
     if (!is_zero(side)) return side;
@@ -56,7 +58,7 @@ SLOTH_DETAIL_NOINLINE inline Rotation shortest_arc(const Vector& from, const Vec
 }
 
 /// Whether a matrix of moderate size keeps angles, to the few digits that files give their scales.
-inline bool is_even(const Matrix& m) noexcept {
+inline bool is_uniform(const Matrix& m) noexcept {
     const double size = squared(m[0]);
     for (const double error : {squared(m[1]) - size, squared(m[2]) - size, glm::dot(m[0], m[1]),
                                glm::dot(m[1], m[2]), glm::dot(m[2], m[0])})
@@ -70,7 +72,7 @@ Status check_weight(T weight) noexcept {
     return weight < 0 ? Status::bad_weight : Status::ok;
 }
 
-/// Made unit again in double: a float's error in length would pass for uneven scale.
+/// Made unit again in double: a float's error in length would pass for non-uniform scale.
 template <Scalar T, AxisConvention Axes>
 Rotation rotation_in(const Local<T, Axes>& local) noexcept {
     const Rotation q = with_precision<double>(local.rotation());

@@ -51,7 +51,7 @@ protected:
 /// Where a joint was when a hierarchy was copied.
 struct FrozenJoint {
     Frame<double> frame;
-    Quat<double> rotation = no_turn<double>();
+    Quat<double> rotation = identity_rotation<double>();
 };
 
 /// The joint between a node and its parent, which counts as part of the parent.

@@ -7,7 +7,7 @@
 #include <cstddef>
 
 #include "../simd/baseline.hpp"
-#include "signs.hpp"
+#include "decomposition.hpp"
 
 namespace sloth::detail {
 

@@ -2,7 +2,7 @@
 
 // Taking world values into the space of a node or of its parent.
 
-#include "basis.hpp"
+#include "decomposition.hpp"
 #include "fast_frame.hpp"
 
 namespace sloth::detail {
@@ -37,7 +37,7 @@ struct InverseFrame {
             status = Status::not_finite;
         } else if (!singular) {
             status = Status::ok;
-            linear = Basis<T, Axes>(frame.linear(), signs).inverse();
+            linear = Decomposition<T, Axes>(frame.linear(), signs).inverse();
             origin = frame.origin();
         }
     }

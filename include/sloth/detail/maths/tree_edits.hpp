@@ -44,7 +44,7 @@ Status attach(V node, V character, JointSource* pose, std::size_t joint, Keep ke
         const Status status = keep_world(node, above(node), {character, &wanted, node.inherit()});
         if (status != Status::ok) return status;
     } else if (keep == Keep::world) {
-        absorb_joint(node);
+        bake_joint(node);
     }
     if (moves) node.relink(character);
     node.set_joint(pose, joint);
@@ -55,7 +55,7 @@ Status attach(V node, V character, JointSource* pose, std::size_t joint, Keep ke
 template <TreeView V>
 void detach(V node) noexcept {
     if (!node.attachment()) return;
-    absorb_joint(node);
+    bake_joint(node);
     node.set_joint(nullptr, 0);
 }
 
@@ -70,7 +70,7 @@ void handle(V node, Attachment::Event event) noexcept {
 template <TreeView V>
 void orphan_children(V node) {
     // Worked out once for all the children, and only if one needs it: it costs the depth.
-    QuatOf<V> product = no_turn<ScalarOf<V>>();
+    QuatOf<V> product = identity_rotation<ScalarOf<V>>();
     const QuatOf<V>* known = nullptr;
     while (const V child = node.first_child()) {
         FrameAbove<V> from = above(child);

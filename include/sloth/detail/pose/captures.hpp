@@ -8,7 +8,7 @@
 
 #include "../atomics.hpp"
 #include "../blending/kernels.hpp"
-#include "../maths/between.hpp"
+#include "../maths/local.hpp"
 #include "skeleton_data.hpp"
 
 namespace sloth::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 // The members that need no frame: Euler angles, shear, matrices and files. transform.hpp has the contracts.
-// Here and in world_edits.hpp only the storage can throw, when it makes room for a rare part.
+// Here and in world_setters.hpp only the storage can throw, when it makes room for a rare part.
 
 #include "../../euler.hpp"
 #include "node_view.hpp"
@@ -85,7 +85,7 @@ Status set_local_shear(V node, const Vec3Of<V>& cosines) {
 /// Gives `local` the parts of a matrix. Where that leaves a choice, it stays near to the signs of `wanted`
 /// and to the rotation `near_to`.
 template <Scalar T, AxisConvention Axes>
-Status fit(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to) noexcept {
+Status decompose_into(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to) noexcept {
     if (const FastFrame fast(wanted.ref()); fast.is_unsheared() && is_finite(wanted.origin(), fast.scale())) {
         Quat<T> rotation = fast.template rotation<Axes>();
         if (const Status status = normalise(rotation); status != Status::ok) return status;
@@ -105,9 +105,9 @@ Status fit(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to
 }
 
 template <NodeView V>
-Status set_fitted(V node, const FrameOf<V>& wanted, const QuatOf<V>& near_to) {
+Status set_decomposed(V node, const FrameOf<V>& wanted, const QuatOf<V>& near_to) {
     LocalOf<V> local = node.local();
-    const Status status = fit(local, wanted, near_to);
+    const Status status = decompose_into(local, wanted, near_to);
     if (status == Status::ok) node.set_local(local);
     return status;
 }
@@ -116,8 +116,9 @@ template <NodeView V>
 Status set_local_matrix(V node, const Mat4Of<V>& matrix) {
     if (const Status status = check_affine(matrix); status != Status::ok) return status;
     const LocalOf<V> local = node.local();
-    return set_fitted(node, {make_affine(Mat3Of<V>(matrix), Vec3Of<V>(matrix[3])), Signs::of(local.scale())},
-                      local.rotation());
+    return set_decomposed(node,
+                          {make_affine(Mat3Of<V>(matrix), Vec3Of<V>(matrix[3])), Signs::of(local.scale())},
+                          local.rotation());
 }
 
 template <Scalar T, AxisConvention Axes>

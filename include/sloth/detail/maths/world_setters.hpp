@@ -2,8 +2,8 @@
 
 // World setters and relative moves. transform.hpp has the contracts.
 
-#include "getters.hpp"
-#include "local_edits.hpp"
+#include "local_setters.hpp"
+#include "world_getters.hpp"
 
 namespace sloth::detail {
 
@@ -70,8 +70,8 @@ SLOTH_DETAIL_NOINLINE bool has_world_rotation(V node, const QuatOf<V>& rotation)
 
 /// Sets the world values that are not null, all or none.
 template <NodeView V>
-SLOTH_DETAIL_INLINE Status move_and_turn(V node, const Vec3Of<V>* position,
-                                         const QuatOf<V>* rotation) noexcept {
+SLOTH_DETAIL_INLINE Status set_world_pose(V node, const Vec3Of<V>* position,
+                                          const QuatOf<V>* rotation) noexcept {
     using T = ScalarOf<V>;
     using Q = Quad<T>;
     if (!node.parent()) {
@@ -130,7 +130,7 @@ template <NodeView V>
 Status set_world_euler(V node, const Vec3Of<V>& angles, EulerOrder order) noexcept {
     if (const Status status = check_euler(angles, order); status != Status::ok) return status;
     const QuatOf<V> rotation = from_euler(angles, order);
-    return move_and_turn(node, nullptr, &rotation);
+    return set_world_pose(node, nullptr, &rotation);
 }
 
 template <NodeView V>
@@ -144,8 +144,8 @@ Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
             const FrameOf<V> unscaled{make_affine(frame.linear() * node.local().axes(), frame.origin()),
                                       frame.signs};
             const FastFrame fast(unscaled.ref());
-            scale /=
-                fast.is_well_conditioned() ? fast.scale() : BasisOf<V>(unscaled.linear(), frame.signs).scale;
+            scale /= fast.is_well_conditioned() ? fast.scale()
+                                                : DecompositionOf<V>(unscaled.linear(), frame.signs).scale;
         }
     }
     if (!is_finite(scale)) return Status::not_finite;
@@ -185,7 +185,7 @@ Status rotate(V node, QuatOf<V> turn, Space space) noexcept {
     if (const Status status = normalise(turn); status != Status::ok) return status;
     if (space == Space::world) {
         const QuatOf<V> rotation = turn * world_rotation(node);
-        return move_and_turn(node, nullptr, &rotation);
+        return set_world_pose(node, nullptr, &rotation);
     }
     const QuatOf<V> present = node.local().rotation();
     return set_local_rotation(node, space == Space::local ? present * turn : turn * present);
@@ -202,7 +202,7 @@ Status rotate_around(V node, const Vec3Of<V>& point, QuatOf<V> turn) noexcept {
     if (const Status status = normalise(turn); status != Status::ok) return status;
     const Vec3Of<V> position = point + turn * (node.frame().origin() - point);
     const QuatOf<V> rotation = turn * world_rotation(node);
-    return move_and_turn(node, &position, &rotation);
+    return set_world_pose(node, &position, &rotation);
 }
 
 template <NodeView V>
@@ -223,7 +223,7 @@ Status apply_world(V node, const Mat4Of<V>& delta) {
         near_to = glm::quat_cast(decompose<AxesOf<V>>(turned, {}, present).rotation);
     }
     const Mat4<T> world = make_affine(linear, Vec3<T>(delta[3])) * node.frame().matrix;
-    return set_fitted(node, {space.matrix(world), Signs::of(local.scale())}, near_to);
+    return set_decomposed(node, {space.matrix(world), Signs::of(local.scale())}, near_to);
 }
 
 template <NodeView V>
@@ -240,11 +240,11 @@ SLOTH_DETAIL_NOINLINE Status general_look_at(V node, const Vec3Of<V>& target, co
     // The axes as drawn are to be aimed, and a negative scale draws one against the rotation.
     const auto sign = [&](Axis axis) { return T(world.signs[index_of(axis)]); };
     const Mat3<T> aimed = facing<Axes>(unit(sight) * sign(Axes::forward), up * sign(Axes::up),
-                                       drawn_axis(node, Axes::right) * sign(Axes::right));
+                                       world_axis(node, Axes::right) * sign(Axes::right));
     // The getter goes by whether the turned axis is drawn, so this must too.
     LocalOf<V> turned = node.local();
     store(turned.trs.rotation, space.rotation(aimed));
-    const bool drawn = is_drawn(above(node).frame() * turned.frame(), Axes::forward);
+    const bool drawn = has_direction(above(node).frame() * turned.frame(), Axes::forward);
     return set_local_rotation(node,
                               drawn ? turned.rotation() : singular_rotation_for(node, glm::quat_cast(aimed)));
 }
