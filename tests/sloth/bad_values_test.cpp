@@ -91,6 +91,7 @@ TEST_CASE_TEMPLATE("setters refuse an enumerator that does not exist, and getter
               node.rotate_euler_degrees({1, 2, 3}, Space::local, order),
               node.translate({1, 2, 3}, static_cast<Space>(number)),
               node.rotate(yaw(10), static_cast<Space>(number)),
+              node.set_parent({}, static_cast<Keep>(number)),
               node.set_inherit(Inherit::none, static_cast<Keep>(number))})
             CHECK(status == Status::bad_enumerator);
         CHECK(node.local_state() == before);

@@ -68,7 +68,7 @@ template <Scalar T, AxisConvention Axes>
 Status Hierarchy<T, Axes>::set_world_poses(std::span<const NodeId> ids, std::span<const vec3> positions,
                                            std::span<const quat> rotations) {
     if (positions.size() != ids.size() || rotations.size() != ids.size()) return Status::size_mismatch;
-    return detail::set_world_poses(storage_, ids, positions, rotations);
+    return detail::WorldPoses<T, Axes>{storage_, ids, positions, rotations}.set_all();
 }
 
 template <Scalar T, AxisConvention Axes>

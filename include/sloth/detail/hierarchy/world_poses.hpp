@@ -13,54 +13,86 @@
 
 namespace sloth::detail {
 
-/// Gives the first refusal, if any.
+/// One call. It gives the first refusal, if any.
 template <Scalar T, AxisConvention Axes>
-Status set_world_poses(HierarchyStorage<T, Axes>& in, std::span<const NodeId> ids,
-                       std::span<const Vec3<T>> positions, std::span<const Quat<T>> rotations) {
-    in.bodies.resize(2 * std::size_t{in.capacity});
+struct WorldPoses {
+    HierarchyStorage<T, Axes>& in;
+    std::span<const NodeId> ids;
+    std::span<const Vec3<T>> positions;
+    std::span<const Quat<T>> rotations;
     Status status = Status::ok;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-        if (const std::uint32_t index = in.index_of(ids[i])) {
+
+    Status set_all() {
+        in.bodies.resize(2 * std::size_t{in.capacity});
+        if (set_leaves()) return status;
+        status = Status::ok;
+        set_parents_first();
+        return status;
+    }
+
+private:
+    /// Bodies without children need no order. False at the first that has one.
+    bool set_leaves() noexcept {
+        mark(in);
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            prefetch_after(i);
+            const std::uint32_t index = in.index_of(ids[i]);
+            if (index != 0 && in.links[index].first_child) return false;
+            set(index, i);
+        }
+        return true;
+    }
+
+    void set_parents_first() noexcept {
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            const std::uint32_t index = in.index_of(ids[i]);
+            if (index == 0) {
+                status = Status::stale_id;
+                continue;
+            }
             in.bodies[index] = static_cast<std::uint32_t>(i + 1);
             if (in.links[index].first_child) in.post(index);
-        } else {
-            status = Status::stale_id;
         }
-    }
-    mark(in);
+        mark(in);
 
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-        if (i + 16 < ids.size()) {
-            const std::uint32_t later = ids[i + 16].slot() + 1, soon = ids[i + 8].slot() + 1;
-            if (later < in.capacity && soon < in.capacity) {
-                SLOTH_DETAIL_PREFETCH(&in.links[later]);
-                SLOTH_DETAIL_PREFETCH(in.locals[later].position);
-                SLOTH_DETAIL_PREFETCH(&in.locals[later].rotation[3]);
-                SLOTH_DETAIL_PREFETCH(&in.worlds[in.links[soon].parent]);
-            }
-        }
-        std::uint32_t index = in.index_of(ids[i]);
-        if (index == 0 || in.bodies[index] == 0) continue;
         // The second half is a stack, and is left as zeros too.
         std::uint32_t* const bottom = in.bodies.data() + in.capacity;
-        std::uint32_t* top = bottom;
-        for (std::uint32_t above = in.links[index].parent; in.states[above].has(SlotState::dirty);
-             above = in.links[above].parent) {
-            if (in.bodies[above] == 0) continue;
-            SLOTH_DETAIL_PREFETCH(&positions[in.bodies[above] - 1]);
-            SLOTH_DETAIL_PREFETCH(&rotations[in.bodies[above] - 1]);
-            SLOTH_DETAIL_PREFETCH(&in.locals[above]);
-            *top++ = std::exchange(index, above);
-        }
-        for (;; index = std::exchange(*--top, 0)) {
-            const std::uint32_t place = std::exchange(in.bodies[index], 0) - 1;
-            const Status own =
-                set_world_pose(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
-            if (status == Status::ok) status = own;
-            if (top == bottom) break;
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            prefetch_after(i);
+            std::uint32_t index = in.index_of(ids[i]);
+            if (in.bodies[index] == 0) continue;
+            std::uint32_t* top = bottom;
+            for (std::uint32_t above = in.links[index].parent; in.states[above].has(SlotState::dirty);
+                 above = in.links[above].parent) {
+                if (in.bodies[above] == 0) continue;
+                SLOTH_DETAIL_PREFETCH(&positions[in.bodies[above] - 1]);
+                SLOTH_DETAIL_PREFETCH(&rotations[in.bodies[above] - 1]);
+                SLOTH_DETAIL_PREFETCH(&in.locals[above]);
+                *top++ = std::exchange(index, above);
+            }
+            for (;; index = std::exchange(*--top, 0)) {
+                set(index, std::exchange(in.bodies[index], 0) - 1);
+                if (top == bottom) break;
+            }
         }
     }
-    return status;
-}
+
+    SLOTH_DETAIL_INLINE void set(std::uint32_t index, std::size_t place) noexcept {
+        const Status own =
+            index == 0 ? Status::stale_id
+                       : set_world_pose(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
+        if (status == Status::ok) status = own;
+    }
+
+    SLOTH_DETAIL_INLINE void prefetch_after(std::size_t i) const noexcept {
+        if (i + 16 >= ids.size()) return;
+        const std::uint32_t later = ids[i + 16].slot() + 1, soon = ids[i + 8].slot() + 1;
+        if (later >= in.capacity || soon >= in.capacity) return;
+        SLOTH_DETAIL_PREFETCH(&in.links[later]);
+        SLOTH_DETAIL_PREFETCH(in.locals[later].position);
+        SLOTH_DETAIL_PREFETCH(&in.locals[later].rotation[3]);
+        SLOTH_DETAIL_PREFETCH(&in.worlds[in.links[soon].parent]);
+    }
+};
 
 }  // namespace sloth::detail

@@ -17,6 +17,7 @@ SLOTH_DETAIL_INLINE bool would_cycle(V node, V parent) noexcept {
 
 template <TreeView V>
 SLOTH_DETAIL_INLINE Status set_parent(V node, V parent, Keep keep) {
+    if (!is_within(keep, Keep::world)) return Status::bad_enumerator;
     if (parent == node.parent()) return Status::ok;
     if (would_cycle(node, parent)) return Status::cycle;
     if (keep == Keep::world) {
@@ -30,6 +31,7 @@ SLOTH_DETAIL_INLINE Status set_parent(V node, V parent, Keep keep) {
 /// Puts the node under `character` and on a joint, or on none if `pose` is null.
 template <TreeView V>
 Status attach(V node, V character, JointSource* pose, std::size_t joint, Keep keep) {
+    if (!is_within(keep, Keep::world)) return Status::bad_enumerator;
     if (pose && !character) return Status::no_parent;
     if (pose && joint >= pose->joint_count()) return Status::bad_index;
     const bool moves = character != node.parent();
