@@ -2,14 +2,22 @@
 
 #include "allocations.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <memory>
 #include <new>
 
 namespace {
 
 std::atomic<bool> counting;
 std::atomic<std::int64_t> allocation_count, allocated_bytes;
+
+/// Lies in front of an aligned array, which is handed back without its size.
+struct Header {
+    void* block;
+    std::size_t size;
+};
 
 void* counted(void* memory, std::size_t size) {
     if (!memory) throw std::bad_alloc();
@@ -39,19 +47,21 @@ bench::Allocations bench::stop_counting() {
 
 void* operator new(std::size_t size) { return counted(std::malloc(size == 0 ? 1 : size), size); }
 void* operator new(std::size_t size, std::align_val_t alignment) {
-    const auto unit = static_cast<std::size_t>(alignment);
-    // Aligned arrays are handed back without their size, so it is kept in front of them.
-    void* const block = counted(std::aligned_alloc(unit, (size / unit + 2) * unit), size);
-    *static_cast<std::size_t*>(block) = size;
-    return static_cast<char*>(block) + unit;
+    const std::size_t unit = std::max(static_cast<std::size_t>(alignment), alignof(Header));
+    std::size_t room = size + unit;
+    void* const block = counted(std::malloc(sizeof(Header) + room), size);
+    void* memory = static_cast<Header*>(block) + 1;
+    std::align(unit, size, memory, room);
+    static_cast<Header*>(memory)[-1] = {block, size};
+    return memory;
 }
 
 void operator delete(void* memory) noexcept { release(memory, 0); }
 void operator delete(void* memory, std::size_t size) noexcept { release(memory, size); }
-void operator delete(void* memory, std::align_val_t alignment) noexcept {
+void operator delete(void* memory, std::align_val_t) noexcept {
     if (!memory) return;
-    void* const block = static_cast<char*>(memory) - static_cast<std::size_t>(alignment);
-    release(block, *static_cast<std::size_t*>(block));
+    const Header header = static_cast<Header*>(memory)[-1];
+    release(header.block, header.size);
 }
 void operator delete(void* memory, std::size_t, std::align_val_t alignment) noexcept {
     operator delete(memory, alignment);
