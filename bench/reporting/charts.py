@@ -33,6 +33,12 @@ LINES = {"eager": "#c2410c", "deferred": "#1d4ed8"}
 PLOT_WIDTH, PLOT_HEIGHT = 226, 170
 
 
+def polyline(points, rival):
+    """One line is dashed, so that both show where they meet."""
+    dashes = ' stroke-dasharray="5 3"' if rival == "deferred" else ""
+    return f'<polyline points="{" ".join(f"{x},{y}" for x, y in points)}" fill="none" stroke="{LINES[rival]}" stroke-width="2"{dashes}/>'
+
+
 def plot(x, y, axis, lines, low, high):
     """Both scales are logarithmic. `lines` has the (value, ratio) of each rival; `low` and `high` are powers of 2."""
     values = [value for value, _ in lines["eager"]]
@@ -51,7 +57,7 @@ def plot(x, y, axis, lines, low, high):
     parts.append(text(x + PLOT_WIDTH / 2, y + PLOT_HEIGHT + 32, axis.title, "middle"))
     for rival, line in lines.items():
         points = [(f"{across(value):.1f}", f"{down(ratio):.1f}") for value, ratio in line]
-        parts.append(f'<polyline points="{" ".join(map(",".join, points))}" fill="none" stroke="{LINES[rival]}" stroke-width="2"/>')
+        parts.append(polyline(points, rival))
         parts += [f'<circle cx="{cx}" cy="{cy}" r="3" fill="{LINES[rival]}"/>' for cx, cy in points]
     return parts
 
@@ -66,7 +72,7 @@ def laziness_chart(results):
     parts = [heading(24, "How many times as fast lazy nodes are"),
              text(12, 44, "In the green, laziness wins. In the grey, the other design does.", colour=GREY)]
     for i, (rival, colour) in enumerate(LINES.items()):
-        parts += [box(640, 18 + 20 * i, 20, 3, colour), text(666, 24 + 20 * i, f"against {rival}", colour=colour)]
+        parts += [polyline([(639, 20 + 20 * i), (660, 20 + 20 * i)], rival), text(666, 24 + 20 * i, f"against {rival}", colour=colour)]
     parts += [heading(76 + 245 * row, f"{caches.capitalize()} caches") for row, caches in enumerate(CACHES)]
     for (row, column), lines in plots.items():
         parts += plot(42 + 260 * column, 88 + 245 * row, AXES[column], lines, low, high)
