@@ -31,8 +31,11 @@
 struct Aggregate {
     sloth::ChangeTracker<sloth::Transform<>> tracker;
     sloth::MotionHistory<sloth::Transform<>> history;
+    sloth::Hierarchy<> world;
+    sloth::Pose<> pose;
 };
 const Aggregate from_empty_braces{};
+const sloth::Transform<> without_braces;
 
 template class sloth::Transform<float, sloth::RightHandedYUp>;
 template class sloth::Transform<float, sloth::LeftHandedYUp>;
@@ -47,6 +50,7 @@ template class sloth::MotionHistory<sloth::Transform<double>>;
 template class sloth::MotionHistory<sloth::Hierarchy<float>>;
 template struct sloth::Motion<double>;
 template class sloth::Skeleton<float>;
+template class sloth::Skeleton<double>;
 template class sloth::Pose<float>;
 template class sloth::Pose<double>;
 template class sloth::Socket<double>;
@@ -56,7 +60,8 @@ template class sloth::ConstNodeRef<double, sloth::LeftHandedZUp>;
 template class sloth::NodeRef<double, sloth::LeftHandedZUp>;
 
 // Function templates, which no class brings in.
-sloth::Status ride(sloth::Hierarchy<double>& world, sloth::Socket<double>& socket, sloth::Pose<float>& pose) {
+sloth::Status attach(sloth::Hierarchy<double>& world, sloth::Socket<double>& socket,
+                     sloth::Pose<float>& pose) {
     const auto node = world[world.clone_subtree(world.create())];
     world.resolve([](std::size_t count, const auto& job) { job(0, count); });
     static_cast<void>(world.drain(0, [](std::uint32_t, const glm::dmat4&) {}));
@@ -64,6 +69,20 @@ sloth::Status ride(sloth::Hierarchy<double>& world, sloth::Socket<double>& socke
     static_cast<void>(node.attach(world.create(), pose, 0, sloth::Keep::world));
     static_cast<void>(sloth::set_joint(node, sloth::joint_of(socket), sloth::Keep::local));
     return sloth::set_joint(socket, sloth::joint_of(node), sloth::Keep::world);
+}
+
+sloth::Status draw(sloth::Hierarchy<double>& world, sloth::MotionHistory<sloth::Hierarchy<double>>& history,
+                   std::span<glm::mat3x4> rows) {
+    for (const auto root : world.roots()) static_cast<void>(history.snap(world, root.id()));
+    static_cast<void>(
+        world.clone_subtree(world[sloth::NodeId::from_bits(0)], [](sloth::NodeId, sloth::NodeId) {}));
+    static_cast<void>(history.drain(0, [](std::uint32_t, const sloth::Motion<double>&) {}));
+    static_cast<void>(history.drain_drawn(0, [](std::uint32_t, const sloth::Motion<double>&) {}));
+    return world.drain_into(0, rows, {0, 0, 0});
+}
+
+sloth::Aabb<double> bound(const sloth::Pose<double>& pose, std::span<const sloth::Aabb<double>> boxes) {
+    return sloth::transform_aabb(pose.model_matrix(0), pose.bounds(boxes));
 }
 
 sloth::Status solve(sloth::Pose<float>& pose, sloth::Transform<double>& node, const glm::mat4& matrix) {

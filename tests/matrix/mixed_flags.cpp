@@ -5,7 +5,7 @@
 #include <sloth/sloth.hpp>
 
 using Node = sloth::Transform<float>;
-using Layout = std::array<std::size_t, 18>;
+using Layout = std::array<std::size_t, 22>;
 
 template <class... Types>
 static Layout layout_of() {
@@ -15,7 +15,8 @@ static Layout layout_of() {
 static Layout layout() {
     return layout_of<Node, sloth::Transform<double>, Node::LocalState, sloth::Trs<float>,
                      sloth::Skeleton<float>, sloth::Pose<float>, sloth::Socket<float>,
-                     sloth::ChangeTracker<Node>, sloth::MotionHistory<Node>>();
+                     sloth::ChangeTracker<Node>, sloth::MotionHistory<Node>, sloth::Hierarchy<float>,
+                     sloth::MotionHistory<sloth::Hierarchy<float>>>();
 }
 
 struct Scene {
@@ -30,7 +31,7 @@ Layout build(Scene& scene);
 #ifdef OTHER_HALF
 Layout build(Scene& scene) {
     sloth::Skeleton<float> skeleton;
-    skeleton.assign(std::array<std::int32_t, 2>{-1, 0});
+    if (skeleton.assign({-1, 0}) != sloth::Status::ok) return {};
     scene.pose = sloth::Pose<float>(skeleton);
     scene.pose.set_local(0, {.position = {1, 2, 3}});
     scene.hand.attach(scene.character, scene.pose, 1);

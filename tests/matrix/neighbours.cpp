@@ -1,4 +1,5 @@
-// Everyday names that must stay free for users: Xlib's macros, and those inside a class derived from a node.
+// Everyday names that must stay free for users: Xlib's macros, and common ones inside a class derived from a
+// node.
 
 #include <X11/Xlib.h>
 #undef Status

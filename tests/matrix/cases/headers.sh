@@ -1,10 +1,38 @@
 # What the headers promise to the files that include them.
 
+# A folder of detail/ includes only those before it, also by way of a public header.
+check_layers() {
+    local layers=(simd maths blending changes node hierarchy pose ik motion) folder allowed="" status=0
+    diff <(printf '%s\n' "${layers[@]}" | sort) <(find sloth/detail -mindepth 1 -type d -printf '%f\n' | sort)
+    for folder in "${layers[@]}"; do
+        allowed+="|$folder"
+        # Without the system's headers this takes milliseconds.
+        g++ -std=c++20 -MM -MG -nostdinc -I. -w -DSLOTH_DETAIL_KERNELS='<cstddef>' -xc++ sloth/detail/"$folder"/* |
+            grep -o 'sloth/[^ ]*' | xargs realpath --relative-to=sloth/detail | sort -u > "$dir/reached"
+        grep -q "^$folder/" "$dir/reached"
+        if grep -E '^[a-z_]+/' "$dir/reached" | grep -vE "^(${allowed#|})/"; then
+            echo "detail/$folder reaches these files of a later folder" && status=1
+        fi
+    done
+    return "$status"
+}
+
+# check_misuse COMPILER [FLAGS...]: each line of misuse.cpp that is marked for these flags is named by an error.
+check_misuse() {
+    local marks='refused$'
+    [[ $* != *NODISCARD* ]] || marks='refused( on request)?$'
+    "$@" "${strict[@]}" -c "$here/misuse.cpp" -o "$dir/misuse.o" 2> "$dir/errors" || true
+    diff <(grep -nE "// $marks" "$here/misuse.cpp" | cut -d: -f1) \
+        <(sed -nE 's/.*misuse\.cpp:([0-9]+):[0-9]+: +(error|required from here|note: in instantiation).*/\1/p' "$dir/errors" | sort -nu)
+    grep -q 'would round a double matrix to float' "$dir/errors"
+}
+
 case_headers() {
     local header compiler
     cd "$root/include"
     # MSVC reads a file with no byte order mark in the system's code page.
     if LC_ALL=C grep -rnP '[^\x00-\x7F]' sloth; then echo "The headers must be ASCII" && false; fi
+    check_layers
 
     for header in sloth/*.hpp; do
         echo "#include <$header>" | clang++ "${strict[@]}" -fsyntax-only -xc++ -
@@ -20,10 +48,9 @@ case_headers() {
         $compiler "${strict[@]}" -fsyntax-only "$here/instantiate.cpp" -DSLOTH_NODISCARD_STATUS -DGLM_FORCE_SIZE_T_LENGTH
         $compiler "${strict[@]}" -fsyntax-only "$here/instantiate.cpp"
         $compiler "${strict[@]}" -fsyntax-only "$here/neighbours.cpp"
-        $compiler "${strict[@]}" -c "$here/status.cpp" -o "$dir/status.o"
-        $compiler "${strict[@]}" -c "$here/status.cpp" -o "$dir/status.o" -DSLOTH_NODISCARD_STATUS 2> "$dir/errors" || true
-        grep 'error.*nodiscard' "$dir/errors"
+        check_misuse $compiler
     done
+    check_misuse clang++ -DSLOTH_NODISCARD_STATUS
 }
 
 # Some of g++'s warnings come from its optimiser, and so differ from level to level.
@@ -50,5 +77,14 @@ case_mixed_flags() {
         $compiler "${strict[@]}" -O1 -c "$here/mixed_flags.cpp" -o "$dir/native.o" -march=native -DOTHER_HALF
         $compiler "${strict[@]}" -O1 "$here/mixed_flags.cpp" "$dir/native.o" -o "$dir/mixed"
         "$dir/mixed"
+    done
+}
+
+# -ffast-math lets the compiler take every number to be finite.
+case_fast_math() {
+    local compiler
+    for compiler in g++ clang++; do
+        $compiler "${strict[@]}" -O2 -ffast-math -DNDEBUG "$here/fast_math.cpp" -o "$dir/fast_math"
+        "$dir/fast_math"
     done
 }

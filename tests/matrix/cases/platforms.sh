@@ -80,3 +80,26 @@ case_windows_avx2() {
         fi
     done
 }
+
+# The manual's setting for lockstep gives the same bits under each compiler, optimisation and processor.
+case_lockstep() {
+    local build=("${strict[@]}" -DNDEBUG "$here/lockstep.cpp") setting=(-DSLOTH_NO_SIMD -ffp-contract=off -fno-tree-vectorize) output
+    local without_avx2=(qemu-x86_64 -cpu Nehalem) with_avx2=(qemu-x86_64 -cpu max)
+    cd "$dir"
+    g++ "${build[@]}" "${setting[@]}" -o plain
+    g++ "${build[@]}" "${setting[@]}" -O2 -mavx2 -mfma -o gcc
+    clang++ "${build[@]}" "${setting[@]}" -O2 -mavx2 -mfma -o clang
+    aarch64-linux-gnu-g++ "${build[@]}" "${setting[@]}" -O2 -static -o arm
+    "${without_avx2[@]}" plain | tee expected
+    ./plain > plain.out
+    "${with_avx2[@]}" gcc > gcc.out
+    "${with_avx2[@]}" clang > clang.out
+    qemu-aarch64 arm > arm.out
+    for output in *.out; do diff -u expected "$output"; done
+
+    # The hashes can tell: without the setting, one program differs between two processors.
+    g++ "${build[@]}" -o default
+    "${without_avx2[@]}" default > without
+    "${with_avx2[@]}" default > with
+    if cmp with without; then echo "The hashes do not see the kernels' rounding" && false; fi
+}

@@ -7,6 +7,6 @@ sloth::Skeleton<float> chain(int joints) {
     std::vector<std::int32_t> parents(static_cast<std::size_t>(joints));
     for (int i = 0; i < joints; ++i) parents[static_cast<std::size_t>(i)] = i - 1;
     sloth::Skeleton<float> skeleton;
-    skeleton.assign(parents);
+    static_cast<void>(skeleton.assign(parents));
     return skeleton;
 }

@@ -77,13 +77,49 @@ bool upload_a_small_world() {
     world.destroy(ship);
     std::vector<glm::mat4> mapped(world.slot_count());
     world.drain(0, [&](std::uint32_t slot, const glm::mat4& matrix) { mapped[slot] = matrix; });
-    world.drain_into(0, mapped);
-    return mapped[turret.slot()][3].y == 2;
+    return world.drain_into(1, mapped) == Status::ok && mapped[turret.slot()][3].y == 2;
+}
+
+bool stream_in_and_roll_back() {
+    sloth::Hierarchy<double> prefabs, world;
+    const sloth::NodeId crate = world.clone_subtree(prefabs[prefabs.create()]);
+    const glm::dvec3 place(1e9, 0, 0);
+    const glm::dquat upright = sloth::Trs<double>{}.rotation;
+    world.set_world_poses({&crate, 1}, {&place, 1}, {&upright, 1});
+    const sloth::Hierarchy<double> saved = world;
+    world.clear();
+    world = saved;
+    std::array<glm::mat3x4, 1> rows{};
+    return world.drain_into(0, rows, {1e9 - 2, 0, 0}) == Status::ok && rows[0][0].w == 2;
+}
+
+bool draw_a_frame() {
+    sloth::Hierarchy<float> world;
+    sloth::MotionHistory<sloth::Hierarchy<float>> history;
+    const sloth::NodeId ball = world.create();
+    history.capture(world);
+    world[ball].translate({2, 0, 0});
+    history.capture(world);
+    history.begin_frame(0.5F);
+    float x = 0;
+    history.drain_drawn(0, [&](std::uint32_t, const sloth::Motion<float>& drawn) { x = drawn.current[3].x; });
+    return x == 1;
+}
+
+bool skin_and_bound_one_joint(const sloth::Skeleton<float>& skeleton) {
+    const sloth::Pose<float> pose(skeleton);
+    const std::array<std::uint32_t, 1> joints{1};
+    const std::array<glm::mat4, 1> binds{glm::mat4(1)};
+    const std::array<sloth::Aabb<float>, 2> boxes{{{{0, 0, 0}, {1, 2, 3}}}};
+    std::array<glm::mat4, 2> palette{};
+    return skeleton.write_palette(pose.locals(), palette) == Status::ok &&
+           pose.write_palette(sloth::Skin<float>{joints, binds}, palette) == Status::ok &&
+           pose.bounds(boxes).max.z == 3;
 }
 
 bool reach_for_a_point() {
     sloth::Skeleton<float> skeleton;
-    skeleton.assign({-1, 0, 1});
+    if (skeleton.assign({-1, 0, 1}) != Status::ok) return false;
     sloth::Pose<float> arm(skeleton);
     arm.set_local_position(1, {0, 1, 0});
     arm.set_local_position(2, {0, 1, 0});
@@ -95,6 +131,7 @@ int main() {
     sloth::Skeleton<float> skeleton;
     const bool right = assign_any_parents(skeleton, {-1, 0}) && assign_two_joints() && use_an_empty_pose() &&
                        hold_a_sword(skeleton) && blend_one_joint() && move_local_nodes() && follow_a_node() &&
-                       upload_a_small_world() && reach_for_a_point();
+                       upload_a_small_world() && stream_in_and_roll_back() && draw_a_frame() &&
+                       skin_and_bound_one_joint(skeleton) && reach_for_a_point();
     return right ? 0 : 1;
 }

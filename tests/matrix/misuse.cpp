@@ -1,0 +1,52 @@
+// Slips that must not compile, or not without a warning. The compiler has to name each marked line and no
+// other.
+
+#include <vector>
+
+#include <sloth/sloth.hpp>
+
+using Node = sloth::Transform<float>;
+
+template <class Any>
+concept CanWriteToCopy = requires(Any& node) {
+    node.local_position() += glm::vec3(1);
+}
+|| requires(Any& node) { node.local_position().x = 1; }
+|| requires(Any& node) { node.local_rotation() *= node.local_rotation(); }
+|| requires(Any& node) { node.local_scale() *= 2.0F; }
+|| requires(Any& node) { node.world_position() += glm::vec3(1); };
+
+struct WithFields {
+    glm::vec3& local_position();
+};
+
+static_assert(CanWriteToCopy<WithFields>);
+static_assert(!CanWriteToCopy<Node> && !CanWriteToCopy<sloth::NodeRef<float>>);
+
+void write_to_a_copy(sloth::Pose<float>& pose) {
+    pose.local_position(0) += glm::vec3(1);  // refused
+}
+
+void drop_a_status(Node& node, sloth::Hierarchy<float>& world, sloth::Skeleton<float>& skeleton,
+                   const sloth::Pose<float>& pose, const sloth::Skin<float>& skin) {
+    std::vector<glm::mat4> matrices;
+    std::vector<glm::mat3x4> rows;
+    const std::vector<std::int32_t> parents;
+    skeleton.assign(parents);                         // refused
+    skeleton.assign({-1, 0});                         // refused
+    node.set_local_values({});                        // refused
+    world[world.create()].set_local_values({});       // refused
+    world.drain_into(0, matrices);                    // refused
+    world.drain_into(0, rows);                        // refused
+    world.drain_into(0, matrices, glm::vec3(0));      // refused
+    pose.write_palette(matrices);                     // refused
+    pose.write_palette(rows, 0.5F);                   // refused
+    pose.write_palette(skin, matrices);               // refused
+    skeleton.write_palette(pose.locals(), matrices);  // refused
+    node.set_local_position({1, 2, 3});               // refused on request
+}
+
+void round_a_double_world(sloth::Hierarchy<double>& world) {
+    static_cast<void>(world.drain(0, [](std::uint32_t, const glm::dmat4&) {}));
+    static_cast<void>(world.drain(0, [](std::uint32_t, const glm::mat4&) {}));  // refused
+}
