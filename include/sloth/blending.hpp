@@ -10,6 +10,8 @@
 // shifted part of an input, with `bad_weight` for a negative weight or mask entry, and with `not_finite` for
 // one that is NaN or infinite. A refusal leaves the output as it was.
 
+#include "detail/requirements.hpp"
+
 #include <initializer_list>
 #include <span>  // It declares the range concepts too, and compiles much faster than <ranges>.
 #include <type_traits>

@@ -2,6 +2,8 @@
 
 // Axis-aligned boxes, for culling.
 
+#include "detail/requirements.hpp"
+
 #include <cstddef>
 #include <limits>
 #include <span>

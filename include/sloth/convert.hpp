@@ -3,6 +3,8 @@
 // From one convention of axes to another: right stays right, up stays up, and forward stays forward.
 // Components only change places and signs, so nothing is rounded.
 
+#include "detail/requirements.hpp"
+
 #include <initializer_list>
 #include <utility>
 

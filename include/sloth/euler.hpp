@@ -3,6 +3,8 @@
 // Euler angles. In every order, component x of a triple is the angle about X. An order that is none of
 // the six counts as `xyz` here and in getters; setters refuse it with `bad_enumerator`.
 
+#include "detail/requirements.hpp"
+
 #include <cmath>
 
 #include <glm/gtc/constants.hpp>

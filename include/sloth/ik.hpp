@@ -14,6 +14,8 @@
 //     bad_index             the pose has no such joint
 //     stale_id              the hierarchy has no such node
 
+#include "detail/requirements.hpp"
+
 #include <cstddef>
 #include <limits>
 #include <numbers>

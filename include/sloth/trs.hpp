@@ -1,5 +1,7 @@
 #pragma once
 
+#include "detail/requirements.hpp"
+
 #include <type_traits>
 
 #include <glm/gtc/quaternion.hpp>

@@ -27,12 +27,33 @@ check_misuse() {
     grep -q 'would round a double matrix to float' "$dir/errors"
 }
 
+# one_error ADVICE COMPILER [FLAGS...]: the program on the standard input gives one error, which holds the advice.
+one_error() {
+    "${@:2}" -I. -fsyntax-only -xc++ - 2> "$dir/errors" || true
+    [ "$(grep -c 'error:' "$dir/errors")" -eq 1 ] && grep -q "error:.*$1" "$dir/errors" && return
+    head -n 20 "$dir/errors" && echo "$2 should give one error that says $1" && false
+}
+
+# Xlib may come after another header of ours. version.hpp has only macros, and compiles anywhere.
+check_requirements() {
+    local header compiler
+    for header in sloth/*.hpp; do
+        [ "$header" != sloth/version.hpp ] || continue
+        for compiler in g++ clang++; do
+            echo "#include <$header>" | one_error -std=c++20 $compiler -std=c++17
+            printf '#include <%s>\n' X11/Xlib.h "$header" | one_error '#undef Status' $compiler -std=c++20
+        done
+    done
+    printf '#include <%s>\n' sloth/fwd.hpp X11/Xlib.h sloth/hierarchy.hpp | one_error '#undef Status' g++ -std=c++20
+}
+
 case_headers() {
     local header compiler
     cd "$root/include"
     # MSVC reads a file with no byte order mark in the system's code page.
     if LC_ALL=C grep -rnP '[^\x00-\x7F]' sloth; then echo "The headers must be ASCII" && false; fi
     check_layers
+    check_requirements
 
     for header in sloth/*.hpp; do
         echo "#include <$header>" | clang++ "${strict[@]}" -fsyntax-only -xc++ -
