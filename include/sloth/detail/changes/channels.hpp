@@ -51,13 +51,13 @@ struct Channel {
     std::uint32_t filled_slots = 0;
     double origin[3] = {0, 0, 0};
 
-    /// While its callbacks change nothing, a drain only notes how far it has come, and does the books of a
-    /// batch at its end, by the word.
+    /// A drain moves a batch from `changed` to `seen` at its end, by the word, and until then only notes how
+    /// far it has come. A callback that releases a slot or drains disturbs it: it then goes slot by slot.
     const std::uint32_t* first_visited = nullptr;
     const std::uint32_t* last_visited = nullptr;
     bool is_disturbed = true;
 
-    /// Does those books now. It comes before any other change to the sets.
+    /// Moves the slots visited so far to `seen`. It comes before any other change to the sets.
     void settle() noexcept {
         is_disturbed = true;
         for (const std::uint32_t* at = std::exchange(first_visited, nullptr); at && at <= last_visited;
@@ -184,6 +184,7 @@ public:
         channel.changed.template for_each_batch<Batch>([&](std::span<const std::uint32_t> batch) {
             const std::uint32_t* at = batch.data();
             const std::uint32_t* const end = at + batch.size();
+            // If a callback throws, its slot stays pending.
             OnExit put_back([&] {
                 channel.settle();
                 if (channel.seen.contains(*at)) channel.changed.insert(*at);

@@ -42,7 +42,7 @@ struct Pass {
         }
     }
 
-    /// Calls for a node that is not ready are counted here.
+    /// Whether the kernel can compute the node. If not, counts it as skipped, and outputs it if it is clean.
     SLOTH_DETAIL_INLINE bool is_ready(std::size_t node, SlotState parent) noexcept {
         if (in.states[node].get() == SlotState::dirty && !parent.has(SlotState::stops_marking)) [[likely]]
             return true;
@@ -123,8 +123,8 @@ struct Pass {
     }
 };
 
-/// Runs down a list, and computes each node that is dirty, is not general and has a parent that does not stop
-/// marking.
+/// Runs down a list, and computes each node that is dirty, is not general and has a clean parent. It skips a
+/// parent with `dirty_children`, since only `compute_path` clears that flag.
 template <Output output, class V, class T>
 SLOTH_DETAIL_NOINLINE Skipped compute_list(Backend<V>, const KernelArrays<T>& arrays,
                                            std::span<const std::uint32_t> nodes, bool prefetches,

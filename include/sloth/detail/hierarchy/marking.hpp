@@ -1,7 +1,7 @@
 #pragma once
 
 // From the nodes that were written to all that lie below them. In a const member, the caller holds the lock,
-// and readers keep away from the states until `unsettled` is lowered.
+// and readers keep away from the states while `unsettled` is above 1.
 
 #include <span>
 
@@ -98,7 +98,7 @@ SLOTH_DETAIL_NOINLINE std::span<const SlotWord> mark_rising(NodeArrays<T, Axes>&
     return {in.seeds.data(), count};
 }
 
-/// Marking has stopped at their parents.
+/// Marks the `CleanChildren` of dirty parents, which `mark_subtrees` has skipped.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void mark_clean_children(NodeArrays<T, Axes>& in) noexcept {
     CleanChildren& list = in.clean_children;

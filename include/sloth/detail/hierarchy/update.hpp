@@ -37,7 +37,8 @@ void set_dirty_children(NodeArrays<T, Axes>& in, std::uint32_t node, bool all) n
         in.states[node].publish(in.states[node].with(SlotState::dirty_children, all));
 }
 
-/// Lets marking stop at the parents of a path that was just computed. `stopped` says if it did at the first.
+/// Adds a path that was just computed to `CleanChildren`, so that marking can stop at each parent. `stopped`
+/// says whether the parent of its first node had `dirty_children`.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void list_clean_children(NodeArrays<T, Axes>& in, std::span<const std::uint32_t> path,
                                                bool stopped) noexcept {
@@ -133,7 +134,8 @@ void compute_stragglers(HierarchyStorage<T, Axes>& in, std::span<const std::uint
     }
 }
 
-/// Computes the dirty ones of these nodes, and puts every one's matrix out.
+/// Computes the dirty ones of these nodes, which are in rising order. With an `output`, it also stores every
+/// one's matrix in `buffer`.
 template <Output output = Output::none, Scalar T, AxisConvention Axes>
 void compute_batch(HierarchyStorage<T, Axes>& in, std::span<const std::uint32_t> nodes,
                    Mat4<T>* buffer = nullptr) noexcept {

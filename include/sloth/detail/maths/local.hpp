@@ -138,7 +138,7 @@ struct Local {
     friend bool operator==(const Local&, const Local&) = default;
 };
 
-/// Where a step starts once it has begun. A scale that changes its sign does so at once, since on the way it
+/// `from` with the scale signs of `to`. A scale that changes its sign does so at once, since on the way it
 /// would pass through zero.
 template <Scalar T>
 Trs<T> with_mirrors_of(const Trs<T>& to, Trs<T> from) noexcept {

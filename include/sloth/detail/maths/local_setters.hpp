@@ -1,6 +1,6 @@
 #pragma once
 
-// The members that need no frame: Euler angles, shear, matrices and files. transform.hpp has the contracts.
+// Checks and sets a node's locals, which needs no world matrix. transform.hpp has the contracts.
 // Here and in world_setters.hpp only the storage can throw, when it makes room for a rare part.
 
 #include "../../euler.hpp"

@@ -89,7 +89,7 @@ public:
 
     const Motion<T, Axes>& operator[](std::uint32_t slot) const noexcept { return slots_[slot].drawn; }
 
-    /// The step has news of this slot.
+    /// A capture or a snap has changed this slot, so the next frame has to look at it.
     void unsettle(std::uint32_t slot) noexcept { unsettled_.insert(slot); }
 
     /// There is room for `count` slots, and for those of the step.
@@ -117,7 +117,7 @@ private:
         std::uint32_t serial = 0, starts = 0;
     };
 
-    /// Whether the slot has moved since the last frame.
+    /// Makes `current` the previous matrix, and `matrix` the current. True if the two then differ.
     SLOTH_DETAIL_INLINE bool draw(std::uint32_t slot, const Record<T>& record,
                                   const Mat4<T>& matrix) noexcept {
         SLOTH_DETAIL_VISIT();
@@ -133,7 +133,7 @@ private:
     }
 
     std::vector<Slot> slots_;
-    SlotSet unsettled_;  ///< Slots that are not under way, and yet may be drawn otherwise in the next frame.
+    SlotSet unsettled_;  ///< Slots whose pair may change in the next frame, even if they are not under way.
     std::size_t count_ = 0;
 };
 

@@ -89,7 +89,7 @@ private:
         return {listed.items.data(), listed.size};
     }
 
-    /// With the next slots under way, from `first` on. False if there are none.
+    /// Fills `batch` with the next slots under way, from `first` on. False if there are none.
     SLOTH_DETAIL_NOINLINE bool fill(Batch& batch, const Step<T, Axes>& step, std::uint32_t first,
                                     T alpha) noexcept {
         const LockGuard guard(lock_);
@@ -148,7 +148,7 @@ private:
         return {order_.data(), end};
     }
 
-    /// The local rotations, four at a time. `out` has room for a whole last four.
+    /// Slerps the local rotations, four at a time. `out` has room for a whole last four.
     SLOTH_DETAIL_INLINE static void turn(const Step<T, Axes>& step, std::span<const Entry> entries, V alpha,
                                          T* out) noexcept {
         using Four = baseline::Four<V>;
@@ -168,6 +168,7 @@ private:
             baseline::normalised(Four::load(out + 4 * first)).transposed().store(out + 4 * first);
     }
 
+    /// Blends position and scale, and multiplies by the parent's interpolated matrix.
     SLOTH_DETAIL_INLINE void place(const Step<T, Axes>& step, Entry entry, const T* rotation,
                                    T alpha) noexcept {
         const Record<T>& own = step[entry];
@@ -177,7 +178,7 @@ private:
         if (!is_plain) [[unlikely]]
             return place_general(step, entry, alpha);
 
-        // In this form what stays is exact, so a node that turns far from the origin does not shake.
+        // This lerp is exact for equal ends, so a node that turns far from the origin does not shake.
         const auto mix = [&](const T* from, const T* to) {
             return V::load(from).plus(V::load(to) - V::load(from), V::splat(alpha));
         };
