@@ -70,7 +70,7 @@ public:
 
 private:
     static void notify(void* socket, std::uint32_t, detail::Attachment::Event event) noexcept {
-        detail::handle(static_cast<Socket*>(socket)->Node::view(), event);
+        detail::on_joint_event(static_cast<Socket*>(socket)->Node::view(), event);
     }
 
     detail::SocketData data_;

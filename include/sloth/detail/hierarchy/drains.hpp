@@ -31,7 +31,7 @@ void drain_channel(HierarchyStorage<T, Axes>& in, Which& which, Changed&& change
     const auto prepare = [&in](std::span<const std::uint32_t> batch) { compute_batch(in, batch); };
     const auto visit = [&in, &changed](std::uint32_t index) {
         // An earlier callback may have written.
-        if (in.unsettled != 0) [[unlikely]]
+        if (in.write_state != WriteState::none) [[unlikely]]
             resolve_node(in, index);
         changed(index - 1, std::as_const(in.worlds[index]));
     };

@@ -1,7 +1,7 @@
 #pragma once
 
 // From the nodes that were written to all that lie below them. In a const member, the caller holds the lock,
-// and readers keep away from the states while `unsettled` is above 1.
+// and readers keep away from the states while writes are unmarked.
 
 #include <span>
 
@@ -134,21 +134,21 @@ SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& in) noexcept {
     }
     if (in.clean_children.count != 0) mark_clean_children(in);
     atomic_store<Order::relaxed>(in.is_resolved, false);
-    atomic_store<Order::release>(in.unsettled, 1);
+    atomic_store<Order::release>(in.write_state, WriteState::marked);
 }
 
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_INLINE void mark(NodeArrays<T, Axes>& in) noexcept {
-    if (in.unsettled > 1) mark_written(in);
+    if (in.write_state == WriteState::unmarked) mark_written(in);
 }
 
 /// In place of posting the node and marking, for a caller that has the hierarchy to itself.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_INLINE void mark_at_once(NodeArrays<T, Axes>& in, std::uint32_t node) noexcept {
-    if (in.unsettled > 1) return in.post(node);
+    if (in.write_state == WriteState::unmarked) return in.post(node);
     in.moved.insert(node);
     in.is_resolved = false;
-    in.unsettled = 1;
+    in.write_state = WriteState::marked;
     const SlotState before = in.states[node];
     if (before.has(SlotState::dirty)) return;
     if (in.links[node].first_child == 0 ||

@@ -88,8 +88,7 @@ SLOTH_DETAIL_NOINLINE void resolve_changed(HierarchyStorage<T, Axes>& in, std::u
 
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_INLINE void resolve_node(HierarchyStorage<T, Axes>& in, std::uint32_t node) noexcept {
-    if (atomic_load<Order::acquire>(in.unsettled) > 1 || in.states[node].acquire().has(SlotState::dirty))
-        [[unlikely]]
+    if (in.has_unmarked_writes() || in.states[node].acquire().has(SlotState::dirty)) [[unlikely]]
         resolve_changed(in, node);
 }
 
@@ -140,7 +139,7 @@ template <Output output = Output::none, Scalar T, AxisConvention Axes>
 void compute_batch(HierarchyStorage<T, Axes>& in, std::span<const std::uint32_t> nodes,
                    Mat4<T>* buffer = nullptr) noexcept {
     mark(in);
-    atomic_store<Order::release>(in.unsettled, 0);
+    atomic_store<Order::release>(in.write_state, WriteState::none);
     in.clean_children.is_worthwhile = false;
     if (in.dirty_count == 0) {
         for (const std::uint32_t node : nodes) SLOTH_DETAIL_PREFETCH(&in.worlds[node]);
@@ -170,7 +169,7 @@ inline constexpr auto ignore_word = [](std::size_t, std::uint64_t) {};
 
 template <Scalar T, AxisConvention Axes>
 void resolve_all(HierarchyStorage<T, Axes>& in) noexcept {
-    if (atomic_load<Order::acquire>(in.unsettled) <= 1 && atomic_load<Order::acquire>(in.is_resolved)) return;
+    if (!in.has_unmarked_writes() && atomic_load<Order::acquire>(in.is_resolved)) return;
     const LockGuard guard(in.lock);
     mark(in);
     if (in.dirty_count != 0) {

@@ -63,7 +63,7 @@ void detach(V node) noexcept {
 
 /// What a node does when its pose calls.
 template <TreeView V>
-void handle(V node, Attachment::Event event) noexcept {
+void on_joint_event(V node, Attachment::Event event) noexcept {
     if (event == Attachment::Event::joint_moved) return node.invalidate();
     detach(node);
 }

@@ -20,7 +20,7 @@ class Interpolator {
 public:
     void grow(EntryCounts counts) {
         grow_to(order_, counts.tracked + counts.intermediates);
-        grow_to(under_way_.items, counts.tracked);
+        grow_to(animated_.items, counts.tracked);
         grow_to(moving_.items, counts.tracked);
         drawn_.grow(counts);
     }
@@ -40,14 +40,14 @@ public:
         if (alpha == 0) return step.start(slot);
         if (alpha == 1 || !step[slot].moves()) return step.end(slot);
         const LockGuard guard(lock_);
-        if (alpha != alpha_ || drawn_[slot].epoch != epoch_) draw(step, {&slot, 1}, alpha);
+        if (alpha != alpha_ || drawn_[slot].epoch != epoch_) evaluate(step, {&slot, 1}, alpha);
         return drawn_[slot].frame;
     }
 
-    /// Calls `visit(slot, matrix)` for the slots under way. If that changes the step, the slots behind it
+    /// Calls `visit(slot, matrix)` for the animated slots. If that changes the step, the slots behind it
     /// come from the new one.
     template <class Visit>
-    void for_each_moving(const Step<T, Axes>& step, T alpha, Visit&& visit) {
+    void for_each_animated(const Step<T, Axes>& step, T alpha, Visit&& visit) {
         Batch batch;
         for (std::uint32_t next = 0; fill(batch, step, next, alpha);) {
             const std::uint64_t version = version_;
@@ -89,11 +89,11 @@ private:
         return {listed.items.data(), listed.size};
     }
 
-    /// Fills `batch` with the next slots under way, from `first` on. False if there are none.
+    /// Fills `batch` with the next animated slots, from `first` on. False if there are none.
     SLOTH_DETAIL_NOINLINE bool fill(Batch& batch, const Step<T, Axes>& step, std::uint32_t first,
                                     T alpha) noexcept {
         const LockGuard guard(lock_);
-        const std::span<const std::uint32_t> all = list(step, step.under_way.tracked, under_way_);
+        const std::span<const std::uint32_t> all = list(step, step.animated.tracked, animated_);
         const auto rest =
             all.last(static_cast<std::size_t>(all.end() - std::lower_bound(all.begin(), all.end(), first)));
         batch.size = (std::min)(batch_size, rest.size());
@@ -110,7 +110,7 @@ private:
                 prefetch(step[wanted[i]]);
                 prefetch(drawn_[wanted[i]]);
             }
-            draw(step, wanted, alpha);
+            evaluate(step, wanted, alpha);
             for (std::size_t i = 0; i < wanted.size(); ++i)
                 batch.matrices[i] = drawn_[wanted[i]].frame.matrix;
         }
@@ -118,14 +118,14 @@ private:
     }
 
     /// Computes these slots and their moving ancestors, unless they are already there for this alpha.
-    SLOTH_DETAIL_NOINLINE void draw(const Step<T, Axes>& step, std::span<const std::uint32_t> wanted,
-                                    T alpha) noexcept {
+    SLOTH_DETAIL_NOINLINE void evaluate(const Step<T, Axes>& step, std::span<const std::uint32_t> wanted,
+                                        T alpha) noexcept {
         if (std::exchange(alpha_, alpha) != alpha) ++epoch_;
         for (std::span<const Entry> rest = schedule(step, wanted); !rest.empty();) {
             const std::span<const Entry> entries = rest.first((std::min)(batch_size, rest.size()));
             rest = rest.subspan(entries.size());
             T rotations[4 * batch_size];
-            turn(step, entries, V::splat(alpha), rotations);
+            slerp_rotations(step, entries, V::splat(alpha), rotations);
             for (std::size_t i = 0; i < entries.size(); ++i)
                 place(step, entries[i], rotations + 4 * i, alpha);
         }
@@ -141,7 +141,7 @@ private:
             while (at != no_entry && step[at].moves() && std::exchange(drawn_[at].epoch, epoch) != epoch) {
                 SLOTH_DETAIL_VISIT();
                 *end++ = at;
-                at = step[at].way == Way::with_parent ? step[at].parent : no_entry;
+                at = step[at].blending == Blending::local ? step[at].parent : no_entry;
             }
             std::reverse(path, end);
         }
@@ -149,8 +149,8 @@ private:
     }
 
     /// Slerps the local rotations, four at a time. `out` has room for a whole last four.
-    SLOTH_DETAIL_INLINE static void turn(const Step<T, Axes>& step, std::span<const Entry> entries, V alpha,
-                                         T* out) noexcept {
+    SLOTH_DETAIL_INLINE static void slerp_rotations(const Step<T, Axes>& step, std::span<const Entry> entries,
+                                                    V alpha, T* out) noexcept {
         using Four = baseline::Four<V>;
         for (std::size_t first = 0; first < entries.size(); first += 4) {
             const auto at = [&](std::size_t i) {
@@ -172,7 +172,7 @@ private:
     SLOTH_DETAIL_INLINE void place(const Step<T, Axes>& step, Entry entry, const T* rotation,
                                    T alpha) noexcept {
         const Record<T>& own = step[entry];
-        const bool is_plain = own.way == Way::with_parent && !own.from_has_extras && !own.to_has_extras &&
+        const bool is_plain = own.blending == Blending::local && !own.from_has_extras && !own.to_has_extras &&
                               alpha > 0 && alpha < 1 &&
                               (V::load(own.from.scale) * V::load(own.to.scale)).xyz_positive();
         if (!is_plain) [[unlikely]]
@@ -199,7 +199,7 @@ private:
 
     SLOTH_DETAIL_NOINLINE void place_general(const Step<T, Axes>& step, Entry entry, T alpha) noexcept {
         const Entry parent = step[entry].parent;
-        if (step[entry].way == Way::in_world) {
+        if (step[entry].blending == Blending::world) {
             drawn_[entry].frame = between_in_world<Axes>(step.start(entry), step.end(entry), alpha);
         } else {
             const Frame<T> above =
@@ -213,7 +213,7 @@ private:
     std::uint64_t version_ = 1;  ///< Of the step.
     std::uint64_t epoch_ = 1;    ///< Of the step and the alpha.
     EntryTable<Drawn> drawn_;
-    List under_way_, moving_;
+    List animated_, moving_;
     std::vector<Entry> order_;
 };
 

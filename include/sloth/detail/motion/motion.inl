@@ -170,7 +170,7 @@ void MotionHistory<Node>::interpolate_moving(value_type alpha, Visit&& visit) co
         !detail::RoundsToFloat<Visit, value_type>,
         "MotionHistory::interpolate_moving: this callback would round a double matrix to float. Take a "
         "glm::dmat4, and convert it with camera_relative.");
-    interpolator_.for_each_moving(step_, checked(alpha), visit);
+    interpolator_.for_each_animated(step_, checked(alpha), visit);
 }
 
 template <Followable Node>
@@ -180,7 +180,7 @@ Status MotionHistory<Node>::begin_frame(value_type alpha) {
     frames_.grow((std::max)(step_.size().tracked, std::size_t{slot_count_}));
     drawn_channels_.grow(frames_.capacity());
     channels_.drain(detail::HistoryChannels::of_frames, frames_.capacity(),
-                    [&](std::uint32_t slot) { frames_.unsettle(slot); });
+                    [&](std::uint32_t slot) { frames_.mark_stale(slot); });
     frames_.advance(step_, interpolator_, alpha, slot_count_);
     drawn_channels_.post(frames_.changed);
     return Status::ok;

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <forward_list>
+#include <utility>
+
+#include "channels.hpp"
+
+namespace sloth::detail {
+
+/// For each consumer, the slots to report. Unlike a source's `Channels`, these know nothing of releases.
+class HistoryChannels {
+public:
+    /// The channel through which `DrawnFrames` hears of the step.
+    static constexpr std::size_t of_frames = Channels::limit;
+
+    explicit HistoryChannels(std::size_t reserved) {
+        for (std::size_t number = 0; number < reserved && number < Channels::limit; ++number)
+            list_.push_front({number});
+    }
+
+    void grow(std::size_t count) {
+        for (Pending& channel : list_) channel.changed.grow(count);
+    }
+
+    /// Empties `changed` into each channel. There is room for it.
+    void post(SlotSet& changed) noexcept {
+        for (Pending& channel : list_)
+            if (!channel.wants_all) channel.changed.insert_all(changed);
+        changed.clear();
+    }
+
+    void mark_all(std::size_t number) noexcept {
+        for (Pending& channel : list_) channel.wants_all |= channel.number == number;
+    }
+    void mark_all() noexcept {
+        for (Pending& channel : list_) channel.wants_all = true;
+    }
+
+    /// A channel that is new or marked reports all slots below `count`.
+    template <class Visit>
+    void drain(std::size_t number, std::size_t count, Visit&& visit) {
+        Pending& channel = find_or_make(number);
+        channel.changed.grow(count);
+        if (std::exchange(channel.wants_all, false)) {
+            channel.changed.clear();
+            for (std::uint32_t slot = 0; slot < count; ++slot) channel.changed.insert(slot);
+        }
+        channel.changed.drain(visit);
+    }
+
+private:
+    struct Pending {
+        std::size_t number;
+        bool wants_all = true;
+        SlotSet changed{};
+    };
+
+    Pending& find_or_make(std::size_t number) {
+        for (Pending& channel : list_)
+            if (channel.number == number) return channel;
+        return list_.emplace_front(Pending{number});
+    }
+
+    std::forward_list<Pending> list_;  ///< A drain's callback may add one.
+};
+
+}  // namespace sloth::detail
