@@ -39,7 +39,7 @@ std::unique_ptr<Renderer> make_vulkan_renderer(const Scene& scene, const app::Wi
 /// Takes the uploads into ordinary memory, and draws nothing.
 struct BlindRenderer : Renderer {
     explicit BlindRenderer(const Scene& scene) : stamps(scene.slot_count()) {
-        matrices.fill(std::vector(scene.slot_count(), glm::mat3x4(0)));
+        for (auto& buffer : matrices) buffer.resize(scene.slot_count(), glm::mat3x4(0));
     }
 
     std::optional<Buffers> acquire() override {

@@ -30,6 +30,9 @@ public:
 
     std::size_t joint() const noexcept { return joint_; }
 
+    /// Whether the node stands where `joint()` was when its hierarchy was copied. There is no pose then.
+    bool is_frozen() const noexcept { return is_frozen_; }
+
     friend bool operator==(const JointRef&, const JointRef&) = default;
 
 private:
@@ -37,6 +40,7 @@ private:
 
     detail::JointSource* source_ = nullptr;
     std::size_t joint_ = 0;
+    bool is_frozen_ = false;
 };
 
 }  // namespace sloth

@@ -115,8 +115,20 @@ TEST_CASE("a refused drain_into stores nothing and loses nothing") {
     CHECK(world.drain_into(64, buffer, one_by_one) == Status::bad_index);
     CHECK(world.drain_into(0, too_short) == Status::size_mismatch);
     CHECK(world.drain_into(0, too_short, one_by_one) == Status::size_mismatch);
+    CHECK(std::string_view(to_string(Status::size_mismatch)).find("joint") == std::string_view::npos);
     CHECK(same_bits(buffer, blank(2)));
     CHECK(stored(world, 0, 2)[1][3].x == 4);
+}
+
+TEST_CASE("a channel that was marked before a swap clears the free slots of a new buffer") {
+    World world, other;
+    const NodeId gone = world.create();
+    world.create();
+    world.destroy(gone);
+    stored(world, 0, 2);
+    world.mark_all(0);
+    std::swap(world, other);
+    CHECK(gap(stored(world, 0, 2)[0], dmat4(0)) == 0);
 }
 
 TEST_CASE("a drain hands out no stale matrix after a drain_into inside it") {

@@ -48,6 +48,17 @@ TEST_CASE("a walk goes on among its own when the next sibling is destroyed and i
     CHECK(visited == Ids{children[0], children[2]});
 }
 
+TEST_CASE("a range that is kept goes by its node's id") {
+    World world;
+    const NodeId parent = world.create();
+    const auto children = world[parent].children();
+    const NodeId child = world.create(parent);
+    CHECK(ids_of(children) == Ids{child});
+    world.destroy_subtree(parent);
+    world.create(world.create());
+    CHECK(children.empty());
+}
+
 TEST_CASE("whatever a loop edits, a walk visits only nodes that belong to it") {
     std::size_t visits = 0;
     for (std::uint32_t seed = 0; seed < 200; ++seed) {
@@ -91,6 +102,9 @@ TEST_CASE("roots come by rising slot, and a loop may destroy them") {
                  last = world.create();
     world.destroy(gone);
     CHECK(ids_of(std::as_const(world).roots()) == Ids{first, last});
+    for (const auto root : world.roots())
+        if (world.size() < 100) world.clone_subtree(root);
+    CHECK(world.size() < 10);
     for (const auto root : world.roots()) world.destroy_subtree(root);
     CHECK((world.size() == 0 && !world.contains(child) && World().roots().empty()));
 }
@@ -195,6 +209,18 @@ TEST_CASE("reserving one more at a time grows by half") {
         }
     });
     CHECK(work.allocations < 600);
+}
+
+TEST_CASE("writing and reading a lone node does not pass over the hierarchy's capacity") {
+    World world;
+    world.reserve(300000);
+    const NodeId node = world.create();
+    world.resolve();
+    const Work work = work_of([&] {
+        world[node].set_local_position({2, 0, 0});
+        CHECK(world[node].world_position().x == 2);
+    });
+    CHECK(work.visits < 8);
 }
 
 TEST_CASE("writing a wide root and reading a few below it does not pass over all its children") {

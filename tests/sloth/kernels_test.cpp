@@ -14,7 +14,8 @@ struct Results {
 
 /// The arrays have no room to spare, so that AddressSanitizer sees a kernel that overruns.
 Results run(auto backend, const Rig<float>& rig) {
-    const std::size_t size = rig.parents.size();
+    const std::size_t size =
+        static_cast<std::uint32_t>(rig.parents.size());  // g++ fears that size + 1 wraps.
     detail::JointOrder order;
     order.assign(rig.parents);
     const std::vector<sloth::Trs<float>> locals = rig.locals;

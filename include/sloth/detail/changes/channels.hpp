@@ -87,6 +87,7 @@ public:
     Channels(Channels&& other) noexcept
         // NOLINTNEXTLINE(performance-move-constructor-init)
         : list_(other.list_), count_(other.count_), notes_(std::exchange(other.notes_, {})) {
+        other.notes_.marked_channels = notes_.marked_channels;
         other.release_all();
     }
     Channels& operator=(Channels&&) = delete;

@@ -34,7 +34,10 @@ public:
     /// Lowers every flag, and calls `found(word, bits)` for each group of 64 slots that had one raised.
     template <class Found>
     void collect(Found&& found) noexcept {
-        for (std::size_t top = 0; top < levels_.back().size() / 64; ++top) take<Levels - 1>(top, found);
+        for (std::size_t top = 0; top < levels_.back().size() / 64; ++top) {
+            if (top != 0) SLOTH_DETAIL_VISIT();
+            take<Levels - 1>(top, found);
+        }
     }
 
 private:

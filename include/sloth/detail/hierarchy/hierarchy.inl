@@ -119,7 +119,7 @@ Status Hierarchy<T, Axes>::drain_relative(std::size_t channel, std::span<Matrix>
 }
 
 template <Scalar T, AxisConvention Axes>
-template <std::invocable<std::size_t, detail::GroupJob<T, Axes>> ParallelFor>
+template <std::invocable<std::size_t, const detail::GroupJob<T, Axes>&> ParallelFor>
 Status Hierarchy<T, Axes>::drain_into(std::size_t channel, std::span<mat4> matrices,
                                       ParallelFor&& parallel_for) {
     if (const Status status = check_drain(channel, matrices.size()); status != Status::ok) return status;

@@ -57,13 +57,14 @@ template <Scalar T, AxisConvention Axes, class ParallelFor, class Computed>
 void compute_in_rounds(HierarchyStorage<T, Axes>& in, ParallelFor& parallel_for, Mat4<T>* buffer,
                        Computed&& computed) {
     const std::size_t groups = in.last_index() / 4096 + 1;
+    const GroupJob<T, Axes> job{&in, buffer};
     for (std::size_t before = ~std::size_t{0}; begin_round(in, groups, before);) {
         const OnExit end_round([&] {
             const LockGuard guard(in.lock);
             find_dirty(in, computed);
             in.has_jobs = false;
         });
-        parallel_for(groups, GroupJob<T, Axes>{&in, buffer});
+        parallel_for(groups, job);
     }
 }
 

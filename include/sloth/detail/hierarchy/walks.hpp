@@ -14,9 +14,11 @@ class IdWalk {
 
 public:
     IdWalk() = default;
-    explicit IdWalk(View root) noexcept
-        : in_(root.in), root_(root.id()), parent_(root_), relinks_(root.in->relinks) {
-        visit(root.first_child());
+    explicit IdWalk(View root) noexcept : in_(root.in), root_(root.id()), parent_(root_) {}
+
+    void start() noexcept {
+        relinks_ = in_->relinks;
+        visit(view(root_).first_child());
     }
 
     View node() const noexcept { return {in_, node_.slot() + 1}; }
@@ -90,7 +92,12 @@ class RootWalk {
 
 public:
     RootWalk() = default;
-    explicit RootWalk(View none) noexcept : in_(none.in) { advance(); }
+    explicit RootWalk(View none) noexcept : in_(none.in) {}
+
+    void start() noexcept {
+        last_ = in_->last_index();
+        advance();
+    }
 
     View node() const noexcept { return {in_, node_.slot() + 1}; }
 
@@ -101,14 +108,14 @@ public:
 
     void advance() noexcept {
         std::uint32_t index = node().index + 1;
-        while (index <= in_->last_index() && (in_->links[index].parent != 0 || in_->serial_at(index) == 0))
-            ++index;
-        node_ = index <= in_->last_index() ? in_->id_of(index) : NodeId();
+        while (index <= last_ && (in_->serial_at(index) == 0 || in_->links[index].parent != 0)) ++index;
+        node_ = index <= last_ ? in_->id_of(index) : NodeId();
     }
 
 private:
     HierarchyStorage<T, Axes>* in_ = nullptr;
     NodeId node_;
+    std::uint32_t last_ = 0;  ///< As at the start, so that a loop which adds roots comes to an end.
 };
 
 }  // namespace sloth::detail

@@ -8,9 +8,10 @@
 
 namespace sloth::detail {
 
-/// A position in a walk over nodes. `node()` is none at its end, and in a default one.
+/// A position in a walk over nodes. `node()` is none before `start`, at the end, and in a default one.
 template <class W>
 concept Walk = std::semiregular<W> && requires(W walk) {
+    walk.start();
     walk.advance();
     { walk.node() } -> TreeView;
 };
@@ -25,7 +26,9 @@ template <class V, bool Deep>
 class LinkWalk {
 public:
     LinkWalk() = default;
-    explicit LinkWalk(V root) noexcept : root_(root), parent_(root) { visit(root.first_child()); }
+    explicit LinkWalk(V root) noexcept : root_(root), parent_(root) {}
+
+    void start() noexcept { visit(root_.first_child()); }
 
     V node() const noexcept { return node_; }
 
@@ -73,7 +76,7 @@ public:
     using difference_type = std::ptrdiff_t;
 
     TreeIterator() = default;
-    explicit TreeIterator(W walk) noexcept : walk_(walk) {}
+    explicit TreeIterator(W walk) noexcept : walk_(walk) { walk_.start(); }
 
     Item operator*() const noexcept { return walk_.template item<Item>(); }
 
@@ -112,15 +115,15 @@ class TreeRange {
     using V = decltype(W().node());
 
 public:
-    explicit TreeRange(V top) noexcept : top_(top) {}
+    explicit TreeRange(V top) noexcept : walk_(top) {}
 
-    TreeIterator<W, Item> begin() const noexcept { return TreeIterator<W, Item>(W(top_)); }
+    TreeIterator<W, Item> begin() const noexcept { return TreeIterator<W, Item>(walk_); }
     TreeIterator<W, Item> end() const noexcept { return {}; }
     bool empty() const noexcept { return begin() == end(); }
     Item front() const noexcept { return *begin(); }
 
 private:
-    V top_;
+    W walk_;
 };
 
 }  // namespace sloth::detail

@@ -99,9 +99,7 @@ template <Followable Node>
 void MotionHistory<Node>::teleport(const source_type& source, node_reference node) noexcept {
     const In in{source};
     const auto top = in.view(node);
-    for (auto each = top; each; each = detail::next_within(each, top))
-        if (const detail::Entry entry = recorder_.entry_of(in, step_, each); entry != detail::no_entry)
-            step_.teleport(entry);
+    for (auto each = top; each; each = detail::next_within(each, top)) recorder_.teleport(in, step_, each);
     // The next capture has to visit them all, or one that stays put would lose a later move.
     if (top) top.invalidate();
 }
