@@ -37,7 +37,7 @@ public:
 
     /// The order and the hash go by the slot, so containers iterate alike on every machine.
     constexpr bool operator==(const NodeId&) const = default;
-    constexpr auto operator<=>(const NodeId&) const = default;
+    constexpr auto operator<=>(const NodeId&) const = default;  // NOLINT(modernize-use-nullptr)
 
 private:
     template <Scalar, AxisConvention>

@@ -45,7 +45,7 @@ double angle(double y, double x) {
     T atan2##f(T y, T x) noexcept { return static_cast<T>(series::angle(y, x)); }                    \
     T acos##f(T x) noexcept { return static_cast<T>(series::angle(std::sqrt(1 - 1.0 * x * x), x)); } \
     T hypot##f(T x, T y) noexcept { return static_cast<T>(series::length(x, y)); }                   \
-    void sincos##f(T x, T* sine, T* cosine) noexcept {                                               \
+    void sincos##f(T x, T sine[], T cosine[]) noexcept {                                             \
         *sine = static_cast<T>(series::sine(x));                                                     \
         *cosine = static_cast<T>(series::sine(series::right_angle - x));                             \
     }

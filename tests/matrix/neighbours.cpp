@@ -7,21 +7,12 @@
 #include <sloth/sloth.hpp>
 
 struct View {};
+struct Range {};
 bool dirty = false;
 
-struct Lens {
-    int view() const { return flags_; }
-    int self() const { return flags_; }
+struct Camera : sloth::Socket<float> {
+    View view;
+    Range range;
 
-protected:
-    int flags_ = 0;
-};
-
-struct Camera : sloth::Socket<float>, Lens {
-    View own;
-
-    int touch() const {
-        dirty = true;
-        return view() + self() + flags_;
-    }
+    void touch() const { dirty = true; }
 };

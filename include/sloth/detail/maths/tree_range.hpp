@@ -126,6 +126,11 @@ private:
     W walk_;
 };
 
+template <class Item, bool Deep, class V>
+TreeRange<LinkWalk<V, Deep>, Item> range_below(V top) noexcept {
+    return TreeRange<LinkWalk<V, Deep>, Item>(top);
+}
+
 }  // namespace sloth::detail
 
 template <class W, class Item>

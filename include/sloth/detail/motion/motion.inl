@@ -5,7 +5,7 @@ namespace sloth {
 template <Scalar T, AxisConvention Axes>
 glm::mat<4, 4, T> Motion<T, Axes>::interpolate(T alpha) const noexcept {
     SLOTH_ASSERT(detail::is_finite(alpha), "Motion::interpolate: alpha is not finite");
-    if (!detail::is_finite(alpha) || alpha == 1 || previous == current) return current;
+    if (!detail::is_finite(alpha) || alpha == 1 || detail::same(previous, current)) return current;
     if (alpha == 0) return previous;
 
     // A matrix does not say which of its axes are mirrored. These signs leave the least to turn.
