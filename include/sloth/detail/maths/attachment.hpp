@@ -220,6 +220,7 @@ private:
 /// What snapshots know a pose by. It outlives the pose.
 struct PoseHandle {
     JointSource* pose = nullptr;  ///< Follows the joints through moves, and is null once they are destroyed.
+    bool was_copied = false;      ///< If not, no rollback can replace the pose.
     AttachmentList waiting{};
     SpinLock lock{};  ///< Copies of the pose may be written on many threads.
 };
@@ -229,7 +230,7 @@ inline void Attachment::resume() noexcept {
     JointSource* const pose = place->pose->pose;
     if (!pose || joint_ >= pose->joint_count() || place->is_replaced(*pose)) return wait();
     follow(*pose, joint_);
-    frozen_ = place;
+    if (atomic_load<Order::relaxed>(place->pose->was_copied)) frozen_ = place;
     pose->joint_frame(joint_);  // A dirty joint would not tell of its next move.
     tell(Event::joint_moved);
 }
