@@ -152,7 +152,10 @@ public:
         std::uint32_t batch[Enough + 64 + 4];
         std::size_t count = 0;
         const auto flush = [&] { visit(std::span<const std::uint32_t>(batch, std::exchange(count, 0))); };
-        for (std::size_t group = 0; group < summary_.size(); ++group) {
+        std::size_t group = 0;
+        while (group < summary_.size() && summary_[group] == 0) ++group;
+        if (group == summary_.size()) return;
+        for (; group < summary_.size(); ++group) {
             for_each_bit(group, summary_[group], [&](std::size_t word) {
                 count += list_bits(word, words_[word], batch + count);
                 if (count >= Enough) flush();

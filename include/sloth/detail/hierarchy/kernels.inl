@@ -33,12 +33,14 @@ struct Pass {
     SLOTH_DETAIL_INLINE T* world(std::size_t node) const noexcept { return &in.worlds[node][0].x; }
 
     SLOTH_DETAIL_INLINE void copy_out([[maybe_unused]] std::size_t node) const noexcept {
-        if constexpr (streams) {
-            V::load(world(node)).stream(&buffer[node - 1][0].x);
-            V::load(world(node) + 8).stream(&buffer[node - 1][2].x);
+        if constexpr (output != Output::none && V::quads == 2) {
+            // Both are loaded first, so that the compiler can take them from its registers.
+            const V left = V::load(world(node)), right = V::load(world(node) + 8);
+            T* const to = &buffer[node - 1][0].x;
+            streams ? left.stream(to) : left.store(to);
+            streams ? right.stream(to + 8) : right.store(to + 8);
         } else if constexpr (output != Output::none) {
-            for (int at = 0; at < 16; at += 4 * V::quads)
-                V::load(world(node) + at).store(&buffer[node - 1][0].x + at);
+            for (int at = 0; at < 16; at += 4) V::load(world(node) + at).store(&buffer[node - 1][0].x + at);
         }
     }
 

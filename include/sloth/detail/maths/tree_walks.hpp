@@ -5,6 +5,8 @@
 #include <concepts>
 #include <cstddef>
 
+#include "../config.hpp"
+
 namespace sloth::detail {
 
 /// Points at a node of a tree, or at none. `previous()` of a first child may be anything.
@@ -32,8 +34,9 @@ V next_within(V node, V root) noexcept {
 }
 
 /// Whether `node` lies strictly below `top`. Costs the smaller of its depth and `top`'s subtree.
+/// Out of line, so that `set_parent` is small enough to be inlined.
 template <TreeView V>
-bool is_above(V top, V node) noexcept {
+SLOTH_DETAIL_NOINLINE bool is_above(V top, V node) noexcept {
     // A descendant n levels down needs n nodes in the subtree, so the climb ends when the subtree runs out.
     for (V down = top.first_child(); down && node.parent(); down = next_within(down, top)) {
         node = node.parent();
