@@ -61,6 +61,7 @@ void play(Scene& scene, const Options& options) {
         const std::optional<app::Input> input = window ? window->poll() : app::Input();
         if (!input) break;
         if (window) apply(*input, scene);
+        if (std::ranges::count(input->keys, 'C') != 0) stats = {};
         run_frame(scene, *renderer, input->seconds, stats);
         if (!window || stats.frames.empty()) continue;
         window->set_title(rig::concat("sloth | ", to_string(scene.crowd.mode()), " | ",
@@ -127,8 +128,8 @@ void run(const Options& options) {
     say(rig::concat("Playing ", clip ? rig::concat(std::quoted(model.clips[*clip].name)) : "the rest pose",
                     ". Clips: ", model.clips.empty() ? "none" : rig::list_clips(model.clips)));
     Scene scene = naming_model(options, [&] { return Scene(model, clip, options); });
-    say(rig::concat(options.count, options.count == 1 ? " character, " : " characters, ", model.rest.size(),
-                    " joints each, among ", scene.park.prop_count, " props"));
+    say(rig::concat(options.count, options.count == 1 ? " character of " : " characters of ",
+                    model.rest.size(), " joints, among ", scene.park.prop_count, " props"));
     options.compare ? compare_modes(scene, options.frames) : play(scene, options);
     rig::require(app::validation_messages == 0, "the validation layer sent ", app::validation_messages.load(),
                  " messages");

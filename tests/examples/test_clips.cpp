@@ -190,6 +190,7 @@ TEST_CASE("a clip is found by a word of its name, and the plainest name wins") {
         CHECK_MESSAGE(find({"Sidewalk", name, "Run"}) == 1u, name);
     CHECK(find({"Walk_Formal_Loop", "Walker", "Walk_Loop"}) == 2u);
     CHECK(find({"Walk_B", "Armature|Walk"}) == 1u);
+    CHECK((find({"WalkJump", "Walking"}) == 1u && find({"Run_Jump", "Running"}, "run") == 1u));
     CHECK(find({"Walk_Loop", "Walk_Formal_Loop"}, "walk formal") == 1u);
     for (const char* wanted : {"7", "_", ""}) CHECK_THROWS(find({"Attack_7"}, wanted));
 }

@@ -122,8 +122,8 @@ inline std::optional<std::size_t> find_clip(std::span<const Clip> clips, const s
         const std::string& name = clips[i].name;
         const bool alike = lower_case('|' + name).ends_with(lower_case('|' + wanted));
         if (!alike && !(is_name && mentions(name, {start}))) continue;
-        const std::array<std::size_t, 4> fit{name == wanted, alike, mentions(name, {words}),
-                                             SIZE_MAX - name.size()};
+        const bool whole = mentions(name, {words, start + "ing ", start + "ning "});
+        const std::array<std::size_t, 4> fit{name == wanted, alike, whole, SIZE_MAX - name.size()};
         if (fit > best_fit) best = i;
         best_fit = std::max(best_fit, fit);
     }
