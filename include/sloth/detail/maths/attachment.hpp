@@ -1,10 +1,6 @@
 #pragma once
 
 // How a node of either tree reaches a joint of a pose of either precision, and hears that it has moved.
-//
-// In a copy of a hierarchy an attachment is frozen. A rollback resumes it: it follows its pose again. But
-// the same rollback may replace that pose, before or after, as assigning a container of poses does. The
-// attachment then waits, frozen, in the pose's handle, until a copy of the pose is written and takes it over.
 
 #include <cstddef>
 #include <cstdint>
@@ -17,7 +13,6 @@
 namespace sloth::detail {
 
 class Attachment;
-struct PoseHandle;
 
 /// One of the locals whose product is a joint's model matrix.
 struct JointLocal {
@@ -31,7 +26,8 @@ struct JointLocal {
 /// A pose, as nodes see it. It answers in double, which loses nothing.
 class JointSource {
 public:
-    using Handle = Shared<PoseHandle>;
+    /// Follows the joints through moves of their pose, and holds null once they have been destroyed.
+    using Handle = Shared<JointSource*>;
 
     void* owner = nullptr;  ///< The `Pose`.
     bool is_float = true;
@@ -44,9 +40,6 @@ public:
     virtual Quat<double> joint_rotation(std::size_t joint) const noexcept = 0;
     virtual JointLocal joint_local(std::size_t joint) const noexcept = 0;
 
-    /// Whether it was assigned a snapshot of another pose, and has not been written since.
-    virtual bool holds_foreign_snapshot() const noexcept = 0;
-
     /// Puts the attachment in the `AttachmentList` of its joint.
     virtual void add_attachment(Attachment& attachment) noexcept = 0;
 
@@ -55,17 +48,10 @@ protected:
     ~JointSource() = default;
 };
 
-/// Where a joint was when a hierarchy was copied, and whose it was.
+/// Where a joint was when a hierarchy was copied.
 struct FrozenJoint {
     Frame<double> frame;
     Quat<double> rotation = identity_rotation<double>();
-    JointSource::Handle pose{};
-    const JointSource* address = nullptr;  ///< Only compared.
-
-    /// A pose that has moved within its container gets the snapshot of the one that was there before.
-    bool is_replaced(const JointSource& present) const noexcept {
-        return &present != address && present.holds_foreign_snapshot();
-    }
 };
 
 /// The joint between a node and its parent, which counts as part of the parent.
@@ -113,13 +99,7 @@ public:
         leave();
         pose_ = &pose;
         joint_ = joint;
-        frozen_ = nullptr;
         pose.add_attachment(*this);
-    }
-
-    /// What a copy of this attachment freezes at.
-    FrozenJoint snapshot() const noexcept {
-        return pose_ ? FrozenJoint{frame<double>(), rotation<double>(), pose_->handle, pose_} : *frozen_;
     }
 
     /// Stands still at `place`, which the caller keeps.
@@ -129,16 +109,8 @@ public:
         joint_ = joint;
     }
 
-    /// For a frozen one: follows its pose again, or else waits.
-    void resume() noexcept;
-
     void leave() noexcept {
         pose_ = nullptr;
-        unlink();
-    }
-
-    /// Takes it out of its list, and no more.
-    void unlink() noexcept {
         if (!link_) return;
         if (next_) next_->link_ = link_;
         *std::exchange(link_, nullptr) = next_;
@@ -148,11 +120,10 @@ private:
     friend class AttachmentList;
 
     void tell(Event event) const noexcept { listener.notify(listener.storage, listener.index, event); }
-    void wait() noexcept;
 
     JointSource* pose_ = nullptr;
     std::size_t joint_ = 0;
-    const FrozenJoint* frozen_ = nullptr;  ///< A resumed one keeps it until its joint moves.
+    const FrozenJoint* frozen_ = nullptr;
     Attachment* next_ = nullptr;
     Attachment** link_ = nullptr;  ///< What points here, in a list.
 };
@@ -172,11 +143,8 @@ public:
     }
 
     void joint_moved(std::size_t joint) const noexcept {
-        for (Attachment* each = first_; each; each = each->next_) {
-            if (each->joint_ != joint) continue;
-            each->frozen_ = nullptr;
-            each->tell(Attachment::Event::joint_moved);
-        }
+        for (const Attachment* each = first_; each; each = each->next_)
+            if (each->joint_ == joint) each->tell(Attachment::Event::joint_moved);
     }
 
     void pose_moved(JointSource& pose) const noexcept {
@@ -185,60 +153,17 @@ public:
 
     /// The joints from `first_lost` on are about to be destroyed.
     void joints_lost(std::size_t first_lost = 0) noexcept {
-        for_each([&](Attachment& each) {
-            if (each.joint_ < first_lost) return;
-            each.frozen_ ? each.wait() : each.tell(Attachment::Event::joint_lost);
-        });
-    }
-
-    /// The pose was assigned to. Those that were resumed on it for another character go back to waiting.
-    void pose_assigned() noexcept {
-        for_each([](Attachment& each) {
-            if (each.frozen_ && each.frozen_->is_replaced(*each.pose_)) each.wait();
-        });
-    }
-
-    /// Puts these on `pose`, as far as it has their joints.
-    void hand_to(JointSource& pose) noexcept {
-        for_each([&](Attachment& each) {
-            if (each.joint_ >= pose.joint_count()) return;
-            each.follow(pose, each.joint_);
-            each.tell(Attachment::Event::joint_moved);
-        });
+        for (Attachment** link = &first_; *link;) {
+            if ((*link)->joint_ >= first_lost) {
+                (*link)->tell(Attachment::Event::joint_lost);
+            } else {
+                link = &(*link)->next_;
+            }
+        }
     }
 
 private:
-    /// The visited one may leave.
-    template <class Visit>
-    void for_each(Visit&& visit) noexcept {
-        for (Attachment* next = first_; next;) visit(*std::exchange(next, next->next_));
-    }
-
     Attachment* first_ = nullptr;
 };
-
-/// What snapshots know a pose by. It outlives the pose.
-struct PoseHandle {
-    JointSource* pose = nullptr;  ///< Follows the joints through moves, and is null once they are destroyed.
-    bool was_copied = false;      ///< If not, no rollback can replace the pose.
-    AttachmentList waiting{};
-    SpinLock lock{};  ///< Copies of the pose may be written on many threads.
-};
-
-inline void Attachment::resume() noexcept {
-    const FrozenJoint* const place = frozen_;
-    JointSource* const pose = place->pose->pose;
-    if (!pose || joint_ >= pose->joint_count() || place->is_replaced(*pose)) return wait();
-    follow(*pose, joint_);
-    if (atomic_load<Order::relaxed>(place->pose->was_copied)) frozen_ = place;
-    pose->joint_frame(joint_);  // A dirty joint would not tell of its next move.
-    tell(Event::joint_moved);
-}
-
-inline void Attachment::wait() noexcept {
-    leave();
-    frozen_->pose->waiting.add(*this);
-    tell(Event::joint_moved);
-}
 
 }  // namespace sloth::detail
