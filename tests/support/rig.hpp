@@ -37,4 +37,11 @@ struct Rig {
     }
 };
 
+/// A root and its child, both at the origin.
+inline sloth::Pose<float> two_joints() {
+    sloth::Skeleton<float> skeleton;
+    CHECK(skeleton.assign({-1, 0}) == Status::ok);
+    return sloth::Pose<float>(skeleton);
+}
+
 }  // namespace test
