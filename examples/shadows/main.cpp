@@ -33,10 +33,11 @@ auto naming_model(const Options& options, const Work& work) {
     }
 }
 
-void apply(const app::Input& input, Scene& scene) {
+void apply(const app::Input& input, Scene& scene, app::Stats& stats) {
     for (const int key : input.keys) {
         if (key == ' ') scene.paused = !scene.paused;
         if (key == 'C') scene.crowd.next_clip();
+        if (key == 'C') stats = {};
         if (key == 'M') scene.crowd.set_mode(app::modes[(scene.crowd.mode() + 1u) % app::modes.size()]);
         if (key == 'D') scene.crowd.toggle_props();
         if (key == 'S') scene.shown.shadows = !scene.shown.shadows;
@@ -60,8 +61,7 @@ void play(Scene& scene, const Options& options) {
     for (std::uint64_t frame = 0; frame != options.frames; ++frame) {
         const std::optional<app::Input> input = window ? window->poll() : app::Input();
         if (!input) break;
-        if (window) apply(*input, scene);
-        if (std::ranges::count(input->keys, 'C') != 0) stats = {};
+        if (window) apply(*input, scene, stats);
         run_frame(scene, *renderer, input->seconds, stats);
         if (!window || stats.frames.empty()) continue;
         window->set_title(rig::concat("sloth | ", to_string(scene.crowd.mode()), " | ",
