@@ -26,20 +26,21 @@ case_emscripten() {
 
 mingw=x86_64-w64-mingw32-g++-posix
 
-use_wine() {
+target_windows() {
     export WINEPREFIX=$dir/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
     suffix=.exe
+    gcc_files=$(dirname "$("$mingw" -print-libgcc-file-name)")
+    # MinGW's own linker takes a minute over unoptimised templates, and Debian's MinGW ignores -fuse-ld.
+    link=(clang++ --target=x86_64-w64-mingw32 -fuse-ld=lld -static -pthread -L"$gcc_files")
     trap 'wineserver -k || true; wineserver -w; rm -rf "$WINEPREFIX"' EXIT
 }
 
 case_mingw() {
     tools libraries
-    use_wine
-    # MinGW's own linker takes minutes over unoptimised templates.
-    ln -sf "$(command -v ld.lld)" "$dir/ld.lld"
+    target_windows
+    echo "set(CMAKE_CXX_LINK_EXECUTABLE \"${link[*]} <OBJECTS> -o <TARGET>\")" > "$dir/link.cmake"
     suite "$mingw" -Wa,-mbig-obj '^library(.threads)?$' -DCMAKE_SYSTEM_NAME=Windows \
-        -DCMAKE_EXE_LINKER_FLAGS="-static -fuse-ld=lld -B$dir" \
-        -DCMAKE_CROSSCOMPILING_EMULATOR=wine "${cross_libraries[@]}"
+        -DCMAKE_USER_MAKE_RULES_OVERRIDE="$dir/link.cmake" -DCMAKE_CROSSCOMPILING_EMULATOR=wine "${cross_libraries[@]}"
     backends sse2 wine "$mingw" -static
     "$mingw" "${strict[@]}" -isystem "$cache/libraries/include" -fsyntax-only "$here/instantiate.cpp"
 }
@@ -48,14 +49,13 @@ case_mingw() {
 case_windows_avx2() {
     [ "$(grep -m1 '^flags' /proc/cpuinfo | grep -owE 'avx2|fma' | wc -l)" -eq 2 ] || skip "it needs a processor with AVX2"
     tools libraries
-    use_wine
-    local gcc_files level flags=(-isystem "$cache/libraries/include" -I"$root/tests" -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+    target_windows
+    local level flags=(-isystem "$cache/libraries/include" -I"$root/tests" -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS)
     cd "$dir"
     grep -l for_each_backend "$root"/tests/sloth/*.cpp | sed 's/.*/#include "&"/' > kernels.cpp
     "$mingw" "${strict[@]}" "${flags[@]}" -c "$root"/tests/support/{main,allocations}.cpp
 
     # Debian's clang does not find Debian's MinGW by itself.
-    gcc_files=$(dirname "$("$mingw" -print-libgcc-file-name)")
     local clang=(clang++ --target=x86_64-w64-mingw32 -nostdinc++ -isystem "$gcc_files/include/c++"
                  -isystem "$gcc_files/include/c++/x86_64-w64-mingw32" -femulated-tls)
     backends "sse2 avx2" wine "${clang[@]}" -static -pthread -L"$gcc_files"
@@ -64,7 +64,7 @@ case_windows_avx2() {
     "$mingw" "${strict[@]}" "${flags[@]}" -Wa,-mbig-obj -mavx2 -mfma -c kernels.cpp -o gcc.o
     for object in clang gcc; do
         # clang emits type_info::operator==, which the static libstdc++ also has.
-        "$mingw" -static -Wl,--allow-multiple-definition "$object.o" main.o allocations.o -o "$object.exe"
+        "${link[@]}" -Wl,--allow-multiple-definition "$object.o" main.o allocations.o -o "$object.exe"
         timeout 600 wine "$object.exe" | tee output
         grep -E 'test cases: +[1-9]' output
     done
