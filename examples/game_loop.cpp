@@ -3,7 +3,6 @@
 // interpolation and motion vectors. Four frames are drawn to a tick, and each is checked.
 // Prints: 60 frames: the crate moved 1 m in each, and the sword stayed in the glove
 // Prints: the camera saw the knight in 43 frames, and the truck in 60
-// Prints: the last 40 frames allocated 0 times
 
 #include <array>
 #include <cstdint>
@@ -14,8 +13,6 @@
 
 #include <glm/gtc/matrix_transform.hpp>
 #include <sloth/sloth.hpp>
-
-#include "../bench/allocations.hpp"
 
 using World = sloth::Hierarchy<double>;
 using sloth::NodeId;
@@ -69,7 +66,6 @@ int main() {
     const std::array<sloth::Trs<float>, 3> rest{{{}, {.position = {0, 1, 0}}, {.position = {0, 1, 0}}}};
     sloth::Skeleton<float> skeleton;
     require(skeleton.assign({-1, shoulder, elbow}, inverse_binds, rest));
-    sloth::Pose<float> pose(skeleton);
 
     // The glove was modelled around the hand, and has joints and inverse binds of its own.
     const std::array<std::uint32_t, 2> glove_joints{hand, elbow};
@@ -80,7 +76,8 @@ int main() {
 
     const NodeId knight = world.create(zone), sword = world.create();
     world[knight].set_local_position({-13, 0, 0});
-    require(world[sword].attach(knight, pose, hand));
+    sloth::Pose<float>& pose = *world[knight].add_pose(sloth::Pose(skeleton));
+    require(world[sword].attach(knight, hand));
     world[sword].set_local_position({0, 0.5, 0});
 
     // ---- The prefab arrives. Each physics body remembers its node as a number.
@@ -102,16 +99,13 @@ int main() {
     const glm::dmat4 from_origin = glm::translate(glm::dmat4(1), -origin);
 
     sloth::MotionHistory<World> history;
-    pose.capture();
     history.capture(world);
 
     constexpr double tick = 1.0 / 32, frame_time = 1.0 / 128;
     double lag = tick - frame_time;
     int knight_seen = 0, truck_seen = 0;
-    constexpr std::size_t frames = 60, warm_up = 20;
+    constexpr std::size_t frames = 60;
     for (std::size_t frame = 0; frame < frames; ++frame) {
-        if (frame == warm_up) bench::start_counting();
-
         // Simulate. The bodies and the player go 4 m a tick, and the knight's elbow turns by 20 degrees.
         for (lag += frame_time; lag >= tick; lag -= tick) {
             for (glm::dvec3& position : positions) position.x += 4;
@@ -120,8 +114,7 @@ int main() {
             world[player].translate({4, 0, 0});
             const glm::quat turn = glm::angleAxis(glm::radians(20.0F), glm::vec3(0, 0, 1));
             require(pose.set_local_rotation(elbow, turn * pose.local_rotation(elbow)));
-            pose.capture();
-            history.capture(world);
+            history.capture(world);  // This captures the knight's pose too.
         }
 
         // The mouse turns the camera in every frame, and must not wait for a tick.
@@ -171,9 +164,7 @@ int main() {
         expect("the last frame's sword", buffer[sword.slot()].previous[3], tip(step - 1));
         expect("the last frame's glove", skinned(body.previous, last_skins.glove[0], 0.5F), tip(step - 1));
     }
-    const auto allocations = static_cast<int>(bench::stop_counting().count);
 
     std::printf("%zu frames: the crate moved 1 m in each, and the sword stayed in the glove\n", frames);
     std::printf("the camera saw the knight in %d frames, and the truck in %d\n", knight_seen, truck_seen);
-    std::printf("the last %zu frames allocated %d times\n", frames - warm_up, allocations);
 }

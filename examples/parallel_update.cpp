@@ -9,10 +9,9 @@
 
 using Node = sloth::Transform<float>;
 
-struct Character {
-    Node body;
-    sloth::Pose<float> pose;
-    sloth::Socket<float> sword;
+struct Knight {
+    sloth::Character<float> body;
+    Node sword;
 };
 
 int main() {
@@ -20,17 +19,17 @@ int main() {
     if (skeleton.assign(std::vector<std::int32_t>{-1, 0}) != sloth::Status::ok) return 1;
 
     sloth::ChangeTracker<Node> tracker;
-    std::vector<Character> crowd(1000);
-    for (Character& character : crowd) {
-        character.pose = sloth::Pose<float>(skeleton);
-        character.sword.attach(character.body, character.pose, 1);
-        tracker.track(character.sword);
+    std::vector<Knight> crowd(1000);
+    for (Knight& knight : crowd) {
+        knight.body.pose() = sloth::Pose<float>(skeleton);
+        knight.sword.attach(knight.body, 1);
+        tracker.track(knight.sword);
     }
 
-    tbb::parallel_for_each(crowd, [&](Character& character) {
-        character.body.set_local_position({&character - crowd.data(), 0, 0});
-        character.pose.set_local(1, {.position = {0, 2, 0}});
-        character.body.resolve_subtree();  // So that the computing is shared out too.
+    tbb::parallel_for_each(crowd, [&](Knight& knight) {
+        knight.body.set_local_position({&knight - crowd.data(), 0, 0});
+        knight.body.pose().set_local(1, {.position = {0, 2, 0}});
+        knight.body.resolve_subtree();  // So that the computing is shared out too.
     });
 
     // Draining needs the tracker alone, so it comes after the join.

@@ -1,7 +1,7 @@
 #pragma once
 
 #define SLOTH_VERSION_MAJOR 0
-#define SLOTH_VERSION_MINOR 3
+#define SLOTH_VERSION_MINOR 4
 #define SLOTH_VERSION_PATCH 0
 
 /// One number to compare against: 1.2.3 is 10203.

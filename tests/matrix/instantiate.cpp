@@ -53,22 +53,21 @@ template class sloth::Skeleton<float>;
 template class sloth::Skeleton<double>;
 template class sloth::Pose<float>;
 template class sloth::Pose<double>;
-template class sloth::Socket<double>;
+template class sloth::Character<double>;
 template class sloth::Hierarchy<float>;
 template class sloth::Hierarchy<double, sloth::LeftHandedZUp>;
 template class sloth::ConstNodeRef<double, sloth::LeftHandedZUp>;
 template class sloth::NodeRef<double, sloth::LeftHandedZUp>;
 
 // Function templates, which no class brings in.
-sloth::Status attach(sloth::Hierarchy<double>& world, sloth::Socket<double>& socket,
-                     sloth::Pose<float>& pose) {
+sloth::Status attach(sloth::Hierarchy<double>& world, sloth::Character<double>& character) {
     const auto node = world[world.clone_subtree(world.create())];
     world.resolve([](std::size_t count, const auto& job) { job(0, count); });
     static_cast<void>(world.drain(0, [](std::uint32_t, const glm::dmat4&) {}));
     static_cast<void>(world.drain_into(0, {}, [](std::size_t count, const auto& job) { job(0, count); }));
-    static_cast<void>(node.attach(world.create(), pose, 0, sloth::Keep::world));
-    static_cast<void>(sloth::set_joint(node, sloth::joint_of(socket), sloth::Keep::local));
-    return sloth::set_joint(socket, sloth::joint_of(node), sloth::Keep::world);
+    character.clone_subtree(
+        [&](const sloth::Transform<double>&) -> sloth::Transform<double>& { return character; });
+    return node.attach(world.create(), 0, sloth::Keep::world);
 }
 
 sloth::Status draw(sloth::Hierarchy<double>& world, sloth::MotionHistory<sloth::Hierarchy<double>>& history,

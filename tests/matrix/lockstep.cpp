@@ -89,7 +89,12 @@ public:
         part("blending", [&] { blend(); });
         part("IK", [&] { solve(); });
 
-        done(world_[ids_[9]].attach(ids_[1], pose_, 7, sloth::Keep::local));
+        sloth::Skeleton<float> arm;
+        done(arm.assign({-1, 0}));
+        done(world_[ids_[1]]
+                 .add_pose(sloth::Pose(arm))
+                 ->set_local(0, {{1, 2, 3}, glm::quat(0.8F, glm::vec3(0.6F, 0, 0)), {1, 2, 1}}));
+        done(world_[ids_[9]].attach(ids_[1], 1, sloth::Keep::local));
         part("history", [&] { draw_between_ticks(); });
     }
 

@@ -27,6 +27,11 @@ void write_to_a_copy(sloth::Pose<float>& pose) {
     pose.local_position(0) += glm::vec3(1);  // refused
 }
 
+void lose_a_pose(sloth::Character<float>& hero, Node& plain) {
+    const Node sliced(std::move(hero));  // refused
+    plain = sloth::Character<float>();   // refused
+}
+
 void drop_a_status(Node& node, sloth::Hierarchy<float>& world, sloth::Skeleton<float>& skeleton,
                    const sloth::Pose<float>& pose, const sloth::Skin<float>& skin) {
     std::vector<glm::mat4> matrices;

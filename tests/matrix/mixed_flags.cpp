@@ -14,15 +14,14 @@ static Layout layout_of() {
 
 static Layout layout() {
     return layout_of<Node, sloth::Transform<double>, Node::LocalState, sloth::Trs<float>,
-                     sloth::Skeleton<float>, sloth::Pose<float>, sloth::Socket<float>,
+                     sloth::Skeleton<float>, sloth::Pose<float>, sloth::Character<float>,
                      sloth::ChangeTracker<Node>, sloth::MotionHistory<Node>, sloth::Hierarchy<float>,
                      sloth::MotionHistory<sloth::Hierarchy<float>>>();
 }
 
 struct Scene {
-    Node character;
-    sloth::Pose<float> pose;
-    sloth::Socket<float> hand;
+    sloth::Character<float> character;
+    Node hand;
     sloth::ChangeTracker<Node> tracker;
 };
 
@@ -32,9 +31,9 @@ Layout build(Scene& scene);
 Layout build(Scene& scene) {
     sloth::Skeleton<float> skeleton;
     if (skeleton.assign({-1, 0}) != sloth::Status::ok) return {};
-    scene.pose = sloth::Pose<float>(skeleton);
-    scene.pose.set_local(0, {.position = {1, 2, 3}});
-    scene.hand.attach(scene.character, scene.pose, 1);
+    scene.character.pose() = sloth::Pose<float>(skeleton);
+    scene.character.pose().set_local(0, {.position = {1, 2, 3}});
+    scene.hand.attach(scene.character, 1);
     scene.tracker.track(scene.hand);
     scene.character.resolve_subtree();
     return layout();

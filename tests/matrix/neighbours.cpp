@@ -10,7 +10,7 @@ struct View {};
 struct Range {};
 bool dirty = false;
 
-struct Camera : sloth::Socket<float> {
+struct Camera : sloth::Character<float> {
     View view;
     Range range;
 

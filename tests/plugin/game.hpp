@@ -17,8 +17,9 @@ inline void require(sloth::Status status) { require(status == sloth::Status::ok,
 /// The part of a game that a rollback restores.
 struct State {
     sloth::Hierarchy<float> world;
-    sloth::Pose<float> pose;
     sloth::NodeId knight, sword;
+
+    sloth::Pose<float>& pose() { return *world[knight].pose(); }
 };
 
 /// The host constructs all of this, empty, and the plugin fills it.
@@ -30,8 +31,8 @@ struct Game {
     sloth::MotionHistory<sloth::Hierarchy<float>> history, saved_history;
     std::vector<glm::mat4> buffer;
 
-    Node archer, bow;
-    sloth::Socket<float> hand, head;
+    sloth::Character<float> archer;
+    Node hand, head, bow;
     sloth::ChangeTracker<Node> tracker;
     sloth::MotionHistory<Node> node_history;
 };

@@ -19,7 +19,7 @@ void run_plugin_and_unload(const char* path, Game& game) {
 }
 
 void lift_the_sword(State& state, float height) {
-    require(state.pose.set_local_position(1, {0, height, 0}));
+    require(state.pose().set_local_position(1, {0, height, 0}));
     require(state.world[state.sword].world_position() == glm::vec3(10, height, 0), "the sword follows");
 }
 
@@ -27,6 +27,7 @@ void play(Game& game) {
     State& state = game.state;
     lift_the_sword(state, 4);
     lift_the_sword(game.level, 5);
+    game.archer.pose() = state.pose();
     require(game.bow.world_position() == glm::vec3(20, 4, 0), "the bow follows");
 
     require(state.world.drain_into(0, game.buffer));
@@ -42,11 +43,12 @@ void play(Game& game) {
             "the bow is drawn halfway");
 
     state = game.saved;
+    game.archer.pose() = state.pose();
     require(game.bow.world_position().y == 0, "a rollback takes the bow back");
     lift_the_sword(state, 6);
 
-    game.head = sloth::Socket<float>();
-    game.level.pose = sloth::Pose<float>();
+    game.head = Game::Node();
+    game.level.pose() = sloth::Pose<float>();
     require(game.level.world[game.level.sword].world_position().y == 5, "the sword outlasts its pose");
     require(game.level.world.destroy(game.level.knight));
     require(game.skeleton.assign({-1}));

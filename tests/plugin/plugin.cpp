@@ -8,26 +8,25 @@ using sloth::Keep;
 
 /// A knight at x = 10 holds a sword on joint 1.
 void build(State& state, const sloth::Skeleton<float>& skeleton) {
-    state.pose = sloth::Pose<float>(skeleton);
     state.world.clear();
     state.knight = state.world.create();
     state.sword = state.world.create();
     require(state.world[state.knight].set_local_position({10, 0, 0}));
-    require(state.world[state.sword].attach(state.knight, state.pose, 0, Keep::local));
-    require(sloth::set_joint(state.world[state.sword], {state.pose, 1}, Keep::local));
+    state.world[state.knight].add_pose(sloth::Pose<float>(skeleton));
+    require(state.world[state.sword].attach(state.knight, 1, Keep::local));
     require(state.world[state.world.clone_subtree(state.knight)].set_local_euler_degrees({0, 90, 0}));
 }
 
 /// An archer at x = 20 holds a bow on the same joint.
 void build_nodes(Game& game) {
+    game.archer = sloth::Character<float>(game.state.pose());
     require(game.archer.set_local_position({20, 0, 0}));
-    sloth::Socket<float> hand;
-    require(hand.attach(game.archer, game.state.pose, 1));
+    Game::Node hand;
+    require(hand.attach(game.archer, 1));
     game.hand = std::move(hand);
     require(game.hand.add_child(game.bow));
     require(game.bow.set_local_trs({}));
-    require(game.archer.add_child(game.head));
-    require(sloth::set_joint(game.head, {game.state.pose, 2}, Keep::local));
+    require(game.head.attach(game.archer, 2));
 
     game.tracker = sloth::ChangeTracker<Game::Node>();
     game.tracker.track(game.bow);
@@ -35,7 +34,6 @@ void build_nodes(Game& game) {
 }
 
 void draw(Game& game) {
-    game.state.pose.capture();
     game.history.capture(game.state.world);
     game.history.begin_frame(0.5F);
     require(game.history.drain_drawn(0, [](std::uint32_t, const sloth::Motion<float>&) {}));

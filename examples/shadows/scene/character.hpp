@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <glm/gtc/matrix_inverse.hpp>
-#include <sloth/socket.hpp>
+#include <sloth/character.hpp>
 
 #include "app/eager_tree.hpp"
 #include "shadows/scene/stage.hpp"
@@ -15,7 +15,7 @@ namespace shadows {
 /// A mesh that is not skinned. It is attached to a joint unless it has been dropped.
 struct Attachment {
     const rig::Part* part = nullptr;
-    sloth::Socket<float> node;   ///< A socket is an ordinary node too, so it serves in every mode.
+    Node node;
     std::size_t eager_node = 0;  ///< An eager joint can be no parent of `node`, so this copies its local.
     bool held = true;
     Trs from, to;  ///< Of its glide to the ground or back.
@@ -28,7 +28,7 @@ public:
     Character(const rig::Model& model, const sloth::Skeleton<float>& skeleton, Mode mode)
         : model_(&model), mode_(mode), lazy_(mode == Mode::lazy ? skeleton.size() : 0) {
         if (mode == Mode::eager) eager_ = app::EagerTree(model.parents, model.rest, model.parts.size());
-        if (mode == Mode::packed) packed_ = sloth::Pose<float>(skeleton);
+        if (mode == Mode::packed) root.pose() = sloth::Pose<float>(skeleton);
         for (std::size_t joint = 0; joint < lazy_.size(); ++joint) {
             const std::int32_t parent = model_->parents[joint];
             lazy_[joint].set_local_trs(model_->rest[joint]);
@@ -60,8 +60,8 @@ public:
             for (const std::uint32_t joint : animated) lazy_[joint].set_local_trs(locals[joint]);
             root.resolve_subtree();
         } else {
-            packed_.set_locals(locals);
-            packed_.resolve();
+            root.pose().set_locals(locals);
+            root.pose().resolve();
             root.resolve_subtree();
         }
         ++node_writes_;
@@ -69,20 +69,20 @@ public:
 
     /// To the world; when packed, to the character's space.
     glm::mat4 joint_matrix(std::size_t joint) const {
-        if (mode_ == Mode::packed) return packed_.model_matrix(joint);
+        if (mode_ == Mode::packed) return root.pose().model_matrix(joint);
         return mode_ == Mode::lazy ? lazy_[joint].world_matrix() : eager_.world_matrix(joint);
     }
 
     /// Whether the joints have changed since this was last asked for `channel`.
     bool take_change(std::size_t channel) {
-        const std::uint64_t revision = mode_ == Mode::packed ? packed_.revision() : node_writes_;
+        const std::uint64_t revision = mode_ == Mode::packed ? root.pose().revision() : node_writes_;
         return std::exchange(seen_[channel], revision) != revision;
     }
 
     void write_palette(std::span<glm::mat3x4> palette) const {
         if (mode_ == Mode::packed) {
-            rig::check(packed_.write_palette(sloth::Skin<float>{model_->skin_joints, model_->inverse_binds},
-                                             palette));
+            rig::check(root.pose().write_palette(
+                sloth::Skin<float>{model_->skin_joints, model_->inverse_binds}, palette));
             return;
         }
         for (std::size_t i = 0; i < palette.size(); ++i)
@@ -121,7 +121,7 @@ public:
         }
     }
 
-    Node root;
+    sloth::Character<float> root;  ///< Its pose has joints only in the packed mode.
     std::vector<Attachment> attachments;
 
 private:
@@ -133,14 +133,13 @@ private:
         }
         if (!attachment.held || mode_ == Mode::eager) return attachment.node.set_parent(nullptr, keep);
         return mode_ == Mode::lazy ? attachment.node.set_parent(&lazy_[attachment.part->joint], keep)
-                                   : attachment.node.attach(root, packed_, attachment.part->joint, keep);
+                                   : attachment.node.attach(root, attachment.part->joint, keep);
     }
 
     const rig::Model* model_;
     Mode mode_;
     app::EagerTree eager_;
     std::vector<Node> lazy_;
-    sloth::Pose<float> packed_;
     std::uint64_t node_writes_ = 0;
     std::array<std::optional<std::uint64_t>, frames_in_flight> seen_;
 };

@@ -2,7 +2,7 @@
 
 # A folder of detail/ includes only those before it, also by way of a public header.
 check_layers() {
-    local layers=(simd maths blending changes node hierarchy pose ik motion) folder allowed="" status=0
+    local layers=(simd maths tree blending changes node pose hierarchy ik motion) folder allowed="" status=0
     diff <(printf '%s\n' "${layers[@]}" | sort) <(find sloth/detail -mindepth 1 -type d -printf '%f\n' | sort)
     for folder in "${layers[@]}"; do
         allowed+="|$folder"

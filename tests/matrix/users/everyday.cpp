@@ -27,10 +27,10 @@ bool use_an_empty_pose() {
 }
 
 bool hold_a_sword(const sloth::Skeleton<float>& skeleton) {
-    sloth::Pose<float> pose(skeleton);
-    Node character, sword;
-    sloth::Socket<float> hand;
-    hand.attach(character, pose, 1);
+    sloth::Character<float> character{sloth::Pose(skeleton)};
+    sloth::Pose<float>& pose = character.pose();
+    Node hand, sword;
+    hand.attach(character, 1);
     hand.add_child(sword);
     pose.set_locals(std::array<Trs, 2>{{{.position = {0, 1, 0}}, {.position = {0, 1, 0}}}});
     std::array<glm::mat3x4, 2> palette{};

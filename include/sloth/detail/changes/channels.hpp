@@ -67,6 +67,13 @@ struct Channel {
         }
     }
 
+    /// Takes all that is pending as reported, for a consumer that has read the sets itself.
+    void deliver_all() noexcept {
+        released.clear();
+        seen.insert_all(changed);
+        changed.clear();
+    }
+
     /// Takes these slots as reported, without a drain.
     void deliver_word(std::size_t word, std::uint64_t bits) noexcept {
         changed.erase_word(word, bits);

@@ -38,16 +38,15 @@ public:
         for (Pending& channel : list_) channel.wants_all = true;
     }
 
-    /// A channel that is new or marked reports all slots below `count`.
-    template <class Visit>
-    void drain(std::size_t number, std::size_t count, Visit&& visit) {
+    /// The channel's slots, for the caller to drain. A new or marked channel has every slot below `count`.
+    SlotSet& pending(std::size_t number, std::size_t count) {
         Pending& channel = find_or_make(number);
         channel.changed.grow(count);
         if (std::exchange(channel.wants_all, false)) {
             channel.changed.clear();
             for (std::uint32_t slot = 0; slot < count; ++slot) channel.changed.insert(slot);
         }
-        channel.changed.drain(visit);
+        return channel.changed;
     }
 
 private:

@@ -43,6 +43,10 @@ inline std::size_t list_bits(std::size_t word, std::uint64_t bits, std::uint32_t
     return count;
 }
 
+struct IgnoreSlot {
+    void operator()(std::uint32_t) const noexcept {}
+};
+
 /// A set of small numbers that gives them up in rising order, and skips 4096 absent ones in a step.
 class SlotSet {
 public:
@@ -73,7 +77,8 @@ public:
         take_words([](std::size_t, std::uint64_t) {});
     }
 
-    std::uint64_t bits_of(std::size_t index) const noexcept { return words_[index]; }
+    /// Zero for a word that there is no room for.
+    std::uint64_t bits_of(std::size_t word) const noexcept { return word < words_.size() ? words_[word] : 0; }
 
     bool contains(std::uint32_t slot) const noexcept { return (words_[slot / 64] & bit(slot)) != 0; }
 
@@ -115,6 +120,19 @@ public:
     void for_each_in_group(std::size_t group, Visit&& visit) const {
         for_each_bit(group, summary_[group],
                      [&](std::size_t word) { for_each_bit(word, words_[word], visit); });
+    }
+
+    /// In rising order. `visit` may erase the slot that it is given.
+    template <class Visit>
+    void for_each(Visit&& visit) const {
+        for (std::size_t group = 0; group < summary_.size(); ++group) for_each_in_group(group, visit);
+    }
+
+    std::size_t count() const noexcept {
+        std::size_t found = 0;
+        for (std::size_t group = 0; group < summary_.size(); ++group)
+            for_each_bit(group, summary_[group], [&](std::size_t word) { found += bit_count(words_[word]); });
+        return found;
     }
 
     /// The lowest slot of a group of a filtered set, or 0 if it has none.
@@ -165,11 +183,16 @@ public:
         filter_words([](std::size_t, std::uint64_t bits) { return bits; });
     }
 
-    /// Removes each slot and then visits it. One whose visit throws is put back.
-    template <class Visit>
-    void drain(Visit&& visit) {
-        for_each_batch<32>([&](std::span<const std::uint32_t> batch) {
-            for (const std::uint32_t slot : batch) {
+    /// Removes each slot and then visits it. One whose visit throws is put back. `prefetch(slot)` is called a
+    /// few visits ahead; asked for a whole batch at once, the processor would drop most of the requests.
+    template <class Visit, class Prefetch = IgnoreSlot>
+    void drain(Visit&& visit, Prefetch prefetch = {}) {
+        for_each_batch<512>([&](std::span<const std::uint32_t> batch) {
+            constexpr std::size_t ahead = 12;
+            for (std::size_t i = 0; i < ahead && i < batch.size(); ++i) prefetch(batch[i]);
+            for (std::size_t i = 0; i < batch.size(); ++i) {
+                if (i + ahead < batch.size()) prefetch(batch[i + ahead]);
+                const std::uint32_t slot = batch[i];
                 if (!erase(slot)) continue;
                 OnExit put_back([&] { insert(slot); });
                 visit(slot);

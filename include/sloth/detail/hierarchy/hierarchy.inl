@@ -11,7 +11,7 @@ Hierarchy<T, Axes>::Hierarchy(Hierarchy&& other) noexcept
 template <Scalar T, AxisConvention Axes>
 auto Hierarchy<T, Axes>::operator=(const Hierarchy& other) -> Hierarchy& {
     if (this == &other) return *this;
-    detail::copy_nodes(storage_, other.storage_);
+    detail::NodeCopy<T, Axes>{storage_, other.storage_}.run();
     return *this;
 }
 

@@ -116,6 +116,16 @@ SLOTH_DETAIL_NOINLINE void mark_clean_children(NodeArrays<T, Axes>& in) noexcept
     }
 }
 
+/// This only follows links. Unlike `mark_word`, it stores to no state of a node that stays where it is, which
+/// another job may be reading.
+template <Scalar T, AxisConvention Axes>
+SLOTH_DETAIL_NOINLINE void mark_outdated(NodeArrays<T, Axes>& in) noexcept {
+    std::size_t words = 0;
+    in.outdated.take_words([&](std::size_t word, std::uint64_t bits) { in.seeds[words++] = {word, bits}; });
+    mark_from_seeds(in, {in.seeds.data(), words});
+    in.any_outdated = false;
+}
+
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& in) noexcept {
     std::size_t words = 0, nodes = 0;
@@ -132,6 +142,7 @@ SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& in) noexcept {
     } else {
         mark_from_seeds(in, nodes > 64 && nodes > in.last_index() / 16 ? mark_rising(in) : seeds);
     }
+    if (in.any_outdated) mark_outdated(in);
     if (in.clean_children.count != 0) mark_clean_children(in);
     atomic_store<Order::relaxed>(in.is_resolved, false);
     atomic_store<Order::release>(in.write_state, WriteState::marked);

@@ -2,7 +2,7 @@
 
 // Walks over a hierarchy. They keep ids and check them at each step, so a loop may edit any node.
 
-#include "../maths/tree_range.hpp"
+#include "../tree/range.hpp"
 #include "slot_view.hpp"
 
 namespace sloth::detail {

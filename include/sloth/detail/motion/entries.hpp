@@ -1,8 +1,9 @@
 #pragma once
 
 // A history has an entry for each tracked node, numbered by its slot. It also has one for each intermediate:
-// an untracked node or a joint that lies above a tracked node. Intermediates are numbered apart.
+// an untracked `Transform` that lies above a tracked one. Intermediates are numbered apart.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -10,7 +11,9 @@
 
 #include "../../fwd.hpp"
 #include "../changes/slot_set.hpp"
+#include "../maths/vectors.hpp"
 #include "../simd/baseline.hpp"
+#include "../simd/line_allocator.hpp"
 
 namespace sloth::detail {
 
@@ -25,15 +28,27 @@ struct EntryCounts {
     std::size_t tracked = 0, intermediates = 0;
 };
 
-template <class Item>
-void grow_to(std::vector<Item>& items, std::size_t count) {
-    if (items.size() < count) items.resize(count);
+/// Stands for no element of an array.
+inline constexpr std::uint32_t no_index = no_slot;
+
+/// Leaves an eighth spare when it has to allocate again, where `resize` alone would double the array.
+template <class Items>
+void grow_to(Items& items, std::size_t count, const typename Items::value_type& initial = {}) {
+    if (items.size() >= count) return;
+    if (items.capacity() < count) items.reserve((std::max)(count, items.size() + items.size() / 8));
+    items.resize(count, initial);
 }
 
-/// Starts to load an item. Over a batch of scattered ones, the cache misses then overlap.
+/// Starts to load an element of an array that begins on a cache line. The index need not be valid.
 template <class Item>
-SLOTH_DETAIL_INLINE void prefetch(const Item& item) noexcept {
-    prefetch_bytes<sizeof(Item) + 48>(&item, 0);
+SLOTH_DETAIL_INLINE void prefetch(const Item* items, std::size_t index) noexcept {
+    prefetch_bytes<sizeof(Item)>(items, index * sizeof(Item));
+}
+
+/// The same as `!=`, but it tests the origin first, since nearly all that moves at all moves that.
+template <Scalar T>
+SLOTH_DETAIL_INLINE bool differ(const Mat4<T>& a, const Mat4<T>& b) noexcept {
+    return a[3].x != b[3].x || a != b;
 }
 
 /// An item for each entry.
@@ -42,9 +57,15 @@ class EntryTable {
 public:
     EntryCounts size() const noexcept { return {parts_[0].size(), parts_[1].size()}; }
 
-    void grow(EntryCounts counts) {
-        grow_to(parts_[0], counts.tracked);
-        grow_to(parts_[1], counts.intermediates);
+    void grow(EntryCounts counts, const Item& initial = {}) {
+        grow_to(parts_[0], counts.tracked, initial);
+        grow_to(parts_[1], counts.intermediates, initial);
+    }
+
+    /// Becomes the first `counts` items of `other`. There is room for them.
+    void assign(const EntryTable& other, EntryCounts counts) noexcept {
+        parts_[0].assign(other.parts_[0].data(), other.parts_[0].data() + counts.tracked);
+        parts_[1].assign(other.parts_[1].data(), other.parts_[1].data() + counts.intermediates);
     }
 
     Item& operator[](Entry entry) noexcept { return parts_[entry / first_intermediate][number_of(entry)]; }
@@ -52,8 +73,12 @@ public:
         return parts_[entry / first_intermediate][number_of(entry)];
     }
 
+    SLOTH_DETAIL_INLINE void prefetch(Entry entry) const noexcept {
+        detail::prefetch(parts_[entry / first_intermediate].data(), number_of(entry));
+    }
+
 private:
-    std::array<std::vector<Item>, 2> parts_;
+    std::array<LineVector<Item>, 2> parts_;
 };
 
 struct EntrySet {
@@ -68,11 +93,20 @@ struct EntrySet {
         return (is_intermediate(entry) ? intermediates : tracked).contains(number_of(entry));
     }
     void insert(Entry entry) noexcept { part_of(entry).insert(number_of(entry)); }
-    void erase(Entry entry) noexcept { part_of(entry).erase(number_of(entry)); }
+    bool erase(Entry entry) noexcept { return part_of(entry).erase(number_of(entry)); }
 
     void clear() noexcept {
         tracked.clear();
         intermediates.clear();
+    }
+
+    std::size_t count() const noexcept { return tracked.count() + intermediates.count(); }
+
+    /// `visit` may erase entries. It may still be given one that it has just erased.
+    template <class Visit>
+    void for_each(Visit&& visit) const {
+        tracked.for_each(visit);
+        intermediates.for_each([&](std::uint32_t number) { visit(first_intermediate + number); });
     }
 
     /// Empties the set, and visits what it held.

@@ -1,13 +1,17 @@
 #pragma once
 
-// Where each slot of a history was drawn in the last two frames.
+// Where each slot of a history was drawn in the last two rendered frames.
+//
+// A slot at rest has one matrix. The matrices of the slots that move lie in two dense arrays, one for this
+// frame and one for the last, which swap roles each frame. So a frame stores each new matrix once.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "interpolator.hpp"
+#include "drawing.hpp"
 
 namespace sloth::detail {
 
@@ -16,65 +20,147 @@ class DrawnFrames {
 public:
     SlotSet changed;  ///< News for the channels.
 
-    /// How many slots the consumers' buffers have.
+    /// How many slots the consumers' buffers have. Those from `capacity()` on are empty, and take no memory.
     std::size_t count() const noexcept { return count_; }
     void limit_count(std::size_t count) noexcept { count_ = (std::min)(count_, count); }
+    std::size_t capacity() const noexcept { return places_.size(); }
 
-    std::size_t capacity() const noexcept { return slots_.size(); }
-    void grow(std::size_t count) {
-        changed.grow(count);
-        stale_.grow(count);
-        grow_to(slots_, count);
+    SLOTH_DETAIL_INLINE Motion<T, Axes> operator[](std::uint32_t slot) const noexcept {
+        if (slot >= capacity()) return {Mat4<T>(T(0)), Mat4<T>(T(0))};
+        const Place place = places_[slot];
+        const Mat4<T>& current = place.now == at_rest ? resting_[slot] : drawing_.matrices[place.now];
+        if (place.before == same_as_now) return {current, current};
+        return {place.before == at_rest ? resting_[slot] : last_matrices_[place.before], current};
     }
 
-    const Motion<T, Axes>& operator[](std::uint32_t slot) const noexcept { return slots_[slot].drawn; }
+    /// A copy of the slots below `size`, with no memory to spare. The others count as empty.
+    DrawnFrames first(std::size_t size) const {
+        size = (std::min)(size, capacity());
+        DrawnFrames copy;
+        copy.grow(size, count_);
+        copy.count_ = count_;
+        std::copy_n(places_.begin(), size, copy.places_.begin());
+        std::copy_n(resting_.begin(), size, copy.resting_.begin());
+        std::size_t cells = 0;
+        for (const Place& place : copy.places_)
+            for (const std::uint32_t cell : {place.now, place.before})
+                if (cell < same_as_now) cells = (std::max)(cells, std::size_t{cell} + 1);
+        copy.grow_cells(cells);
+        std::copy_n(drawing_.matrices.begin(), cells, copy.drawing_.matrices.begin());
+        std::copy_n(last_matrices_.begin(), cells, copy.last_matrices_.begin());
 
-    /// A capture or a snap has changed this slot, so the next frame has to look at it.
-    void mark_stale(std::uint32_t slot) noexcept { stale_.insert(slot); }
+        copy.stale_.insert_all(stale_);
+        for (auto slot = static_cast<std::uint32_t>(size); slot < (std::min)(capacity(), count_); ++slot)
+            if (places_[slot].life != 0) copy.changed.insert(slot);
+        return copy;
+    }
 
-    /// There is room for `count` slots, and for those of the step.
-    void advance(const Step<T, Axes>& step, Interpolator<T, Axes>& interpolator, T alpha,
-                 std::size_t count) noexcept {
+    /// Makes room for `advance`. `news` are the slots that a capture or a snap has changed, and it empties
+    /// that.
+    void prepare(const Step<T, Axes>& step, SlotSet& news, std::size_t count) {
+        grow(step.size().tracked, count);
+        stale_.insert_all(news);
+        news.clear();
+        stale_.filter_words(
+            [&](std::size_t word, std::uint64_t bits) { return bits & ~step.animated.bits_of(word); });
+        std::size_t cells = step.movers().size();
+        stale_.for_each([&](std::uint32_t slot) {
+            cells += step.serial(slot) != 0 && places_[slot].life == step[slot].life;
+        });
+        stale_.insert_all(step.animated);
+        grow_cells(mover_room(cells, step.size().tracked + step.size().intermediates));
+    }
+
+    void advance(const Step<T, Axes>& step, T alpha, std::size_t count) noexcept {
         // A node may have come and gone unseen, and its slot must draw nothing too.
         for (; count_ < count; ++count_) changed.insert(static_cast<std::uint32_t>(count_));
         count_ = count;
 
-        interpolator.for_each_animated(step, alpha, [&](std::uint32_t slot, const Mat4<T>& matrix) {
-            stale_.erase(slot);
-            push_matrix(slot, step[slot], matrix);
-        });
-        stale_.drain([&](std::uint32_t slot) {
-            const bool exists = step.serial(slot) != 0;
-            // One that has just come to rest needs another frame, for its pair to become equal.
-            if (exists ? push_matrix(slot, step[slot], step.motion(slot).current)
-                       : push_matrix(slot, {}, Mat4<T>(T(0))))
-                stale_.insert(slot);
+        last_matrices_.swap(drawing_.matrices);
+        draw_movers(step, alpha);
+        auto free_cell = static_cast<std::uint32_t>(step.movers().size());
+        stale_.filter_words([&](std::size_t word, std::uint64_t bits) {
+            for_each_bit(word, bits & ~step.animated.bits_of(word), [&](std::uint32_t slot) {
+                if (slot >= capacity() || !draw_still(step, slot, free_cell))
+                    bits &= ~(std::uint64_t{1} << slot % 64);
+            });
+            return bits;
         });
     }
 
 private:
-    struct Slot {
-        Motion<T, Axes> drawn{Mat4<T>(T(0)), Mat4<T>(T(0))};
-        std::uint32_t serial = 0, starts = 0;
+    static constexpr std::uint32_t at_rest = no_index, same_as_now = no_index - 1;
+
+    /// Where a slot's two matrices are: in a cell of the dense arrays, or `at_rest` in `resting_`.
+    struct Place {
+        std::uint32_t now = at_rest, before = same_as_now;
+        std::uint32_t life = 0;  ///< `Record::life` of the node that was drawn. 0 for none.
     };
 
-    /// Makes `current` the previous matrix, and `matrix` the current. True if the two then differ.
-    SLOTH_DETAIL_INLINE bool push_matrix(std::uint32_t slot, const Record<T>& record,
-                                         const Mat4<T>& matrix) noexcept {
-        SLOTH_DETAIL_VISIT();
-        auto& [drawn, serial, starts] = slots_[slot];
-        const bool moved = drawn.current != matrix;
-        if (moved || drawn.previous != matrix) changed.insert(slot);
-        const bool goes_on = serial == record.serial && starts == record.starts;
-        drawn.previous = goes_on ? drawn.current : matrix;
-        drawn.current = matrix;
-        serial = record.serial;
-        starts = record.starts;
-        return moved && goes_on;
+    void grow(std::size_t size, std::size_t count) {
+        changed.grow((std::max)(size, count));
+        stale_.grow(size);
+        grow_to(resting_, size, Mat4<T>(T(0)));
+        grow_to(places_, size);
+    }
+    void grow_cells(std::size_t cells) {
+        if (cells <= last_matrices_.size()) return;
+        cells = (std::max)(cells, last_matrices_.size() + last_matrices_.size() / 8);
+        drawing_.grow(cells);
+        grow_to(last_matrices_, cells);
     }
 
-    std::vector<Slot> slots_;
-    SlotSet stale_;  ///< Slots whose pair may change in the next frame, even if they are not animated.
+    SLOTH_DETAIL_NOINLINE void draw_movers(const Step<T, Axes>& step, T alpha) noexcept {
+        constexpr std::size_t batch = Drawing<T, Axes>::batch_size;
+        const std::span<const Mover> movers = step.movers();
+        drawing_.start(alpha);
+        for (std::size_t first = 0; first < movers.size(); first += batch) {
+            const std::size_t end = (std::min)(first + batch, movers.size());
+            drawing_.compute(step, end - first,
+                             [first](std::size_t i) { return static_cast<std::uint32_t>(first + i); });
+            for (auto number = static_cast<std::uint32_t>(first); number < end; ++number) {
+                if (number + batch < movers.size()) {
+                    const Mover& later = movers[number + batch];
+                    step.prefetch_record(later.entry);
+                    if (later.has_from && later.parent != no_entry) step.prefetch_end(later.parent);
+                }
+                const Mover& mover = movers[number];
+                if (is_intermediate(mover.entry)) continue;
+                note_drawn(mover.entry, mover.life, drawing_.matrices[number]);
+                places_[mover.entry].now = number;
+            }
+        }
+    }
+
+    /// Returns whether the slot has to be looked at in the next frame too, for its two matrices to become
+    /// equal.
+    bool draw_still(const Step<T, Axes>& step, std::uint32_t slot, std::uint32_t& free_cell) noexcept {
+        const bool exists = step.serial(slot) != 0;
+        const Mat4<T> matrix = exists ? step.end_matrix(slot) : Mat4<T>(T(0));
+        note_drawn(slot, exists ? step[slot].life : 0, matrix);
+        Place& place = places_[slot];
+        // A slot that jumps from one rest to another needs a cell for one frame, since it has two matrices.
+        place.now = place.before == at_rest ? free_cell++ : at_rest;
+        (place.now == at_rest ? resting_[slot] : drawing_.matrices[place.now]) = matrix;
+        return place.before != same_as_now;
+    }
+
+    /// Makes the slot's matrix of the last frame its previous one, given that it is now drawn at `matrix`.
+    SLOTH_DETAIL_INLINE void note_drawn(std::uint32_t slot, std::uint32_t life,
+                                        const Mat4<T>& matrix) noexcept {
+        SLOTH_DETAIL_VISIT();
+        Place& place = places_[slot];
+        const bool moved = differ(place.now == at_rest ? resting_[slot] : last_matrices_[place.now], matrix);
+        if (moved || place.before != same_as_now) changed.insert(slot);
+        place.before = moved && place.life == life ? place.now : same_as_now;
+        place.life = life;
+    }
+
+    std::vector<Place> places_;
+    LineVector<Mat4<T>> resting_;
+    Drawing<T, Axes> drawing_;
+    LineVector<Mat4<T>> last_matrices_;
+    SlotSet stale_;  ///< The slots that the next frame has to look at, even if they stand still by then.
     std::size_t count_ = 0;
 };
 

@@ -37,11 +37,12 @@ MotionHistory<Node>::MotionHistory(MotionHistory&& other) noexcept
 template <Followable Node>
 auto MotionHistory<Node>::operator=(const MotionHistory& other) -> MotionHistory& {
     if (this == &other) return *this;
-    Frames frames = frames_.count() == 0 ? other.frames_ : Frames();
-    interpolator_.grow(other.step_.size());
+    const bool takes_frames = frames_.count() == 0 && other.frames_.count() != 0;
+    Frames frames = takes_frames ? other.frames_.first(other.step_.used_size().tracked) : Frames();
     step_.make_room_for(other.step_);
+    interpolator_.grow(step_.mover_capacity());
     recorder_.assign(other.recorder_);
-    step_ = other.step_;
+    step_.assign(other.step_);
     finish_assignment(frames);
     return *this;
 }
@@ -60,9 +61,7 @@ auto MotionHistory<Node>::operator=(MotionHistory&& other) noexcept -> MotionHis
 template <Followable Node>
 void MotionHistory<Node>::finish_assignment(Frames& frames) noexcept {
     // The free slots behind the last node may be more than the buffers of this history's source have.
-    auto count = static_cast<std::uint32_t>(step_.size().tracked);
-    while (count > slot_count_ && step_.serial(count - 1) == 0) --count;
-    slot_count_ = (std::max)(slot_count_, count);
+    slot_count_ = (std::max)(slot_count_, static_cast<std::uint32_t>(step_.used_size().tracked));
     if (frames_.count() == 0) frames_ = std::exchange(frames, {});
     frames_.limit_count(slot_count_);
     announce_all();
@@ -83,13 +82,11 @@ void MotionHistory<Node>::announce_changes() noexcept {
 
 template <Followable Node>
 Status MotionHistory<Node>::capture(source_type& source) {
-    detail::OnExit start_over([&] { recorder_.start_over(); });
-    recorder_.prepare(source, step_);
-    interpolator_.grow(step_.size());
+    detail::Channel& channel = recorder_.prepare(source, step_);
+    interpolator_.grow(step_.mover_capacity());
     channels_.grow(step_.size().tracked);
-    start_over.cancel();
 
-    recorder_.commit(In{source}, step_);
+    recorder_.commit(Source{source}, step_, channel);
     slot_count_ = source.slot_count();
     announce_changes();
     return Status::ok;
@@ -97,36 +94,49 @@ Status MotionHistory<Node>::capture(source_type& source) {
 
 template <Followable Node>
 void MotionHistory<Node>::teleport(const source_type& source, node_reference node) noexcept {
-    const In in{source};
-    const auto top = in.view(node);
-    for (auto each = top; each; each = detail::next_within(each, top)) recorder_.teleport(in, step_, each);
+    const auto top = Source{source}.view(node);
+    for (auto each = top; each; each = detail::next_within(each, top))
+        if (const detail::Entry entry = recorder_.entry_of({source}, step_, each); entry != detail::no_entry)
+            detail::StepWriter(step_).teleport(entry);
     // The next capture has to visit them all, or one that stays put would lose a later move.
-    if (top) top.invalidate();
+    if (top) top.outdate();
 }
 
 template <Followable Node>
 Status MotionHistory<Node>::snap(const source_type& source, const_node_reference node) {
-    const In in{source};
-    const auto view = in.view(node);
+    const auto view = Source{source}.view(node);
     if (!view) return Status::stale_id;
-    if (recorder_.snap(in, step_, view)) announce_changes();
+    if (!recorder_.is_linked_as_recorded({source}, step_, view)) return Status::ok;
+    const detail::Entry entry = recorder_.entry_of({source}, step_, view);
+    const auto factor = detail::factor_of(view);
+    const detail::StepWriter writer(step_);
+    if (writer.is_snapped(entry, factor)) return Status::ok;
+    writer.make_room_for_snap(entry, factor);
+    interpolator_.grow(step_.mover_capacity());
+    channels_.grow(step_.size().tracked);
+
+    writer.snap(entry, factor);
+    announce_changes();
     return Status::ok;
 }
 
 template <Followable Node>
 auto MotionHistory<Node>::motion(std::uint32_t slot) const noexcept -> motion_type {
-    SLOTH_ASSERT(slot < step_.size().tracked, "MotionHistory::motion: no capture has seen this slot");
-    return slot < step_.size().tracked ? step_.motion(slot) : motion_type{};
+    return step_.serial(slot) != 0 ? motion_type{step_.start_matrix(slot), step_.end_matrix(slot)}
+                                   : motion_type{};
 }
 
 template <Followable Node>
 template <detail::MotionCallback<Node> Changed>
 Status MotionHistory<Node>::drain(std::size_t channel, Changed&& changed) {
     if (channel >= detail::Channels::limit) return Status::bad_index;
-    channels_.drain(channel, step_.size().tracked, [&](std::uint32_t slot) {
+    const auto visit = [&](std::uint32_t slot) {
         if (step_.serial(slot) == 0) return;
-        const motion_type copy = step_.motion(slot);  // The callback may capture.
+        const motion_type copy = motion(slot);  // The callback may capture.
         changed(slot, copy);
+    };
+    channels_.pending(channel, step_.size().tracked).drain(visit, [&](std::uint32_t slot) {
+        step_.prefetch_end(slot);
     });
     return Status::ok;
 }
@@ -149,16 +159,16 @@ template <Followable Node>
 auto MotionHistory<Node>::interpolate(const source_type& source, const_node_reference node,
                                       value_type alpha) const noexcept -> mat4 {
     alpha = checked(alpha);
-    const In in{source};
-    const auto view = in.view(node);
+    const Source adapter{source};
+    const auto view = adapter.view(node);
     auto tracked = view;
     std::size_t levels = 0;
-    for (; tracked && in.slot_of(tracked) == no_slot; tracked = tracked.parent()) ++levels;
+    for (; tracked && adapter.slot_of(tracked) == no_slot; tracked = tracked.parent()) ++levels;
 
-    const detail::Entry entry = recorder_.entry_of(in, step_, tracked);
+    const detail::Entry entry = recorder_.entry_of(adapter, step_, tracked);
     if (entry == detail::no_entry) return view.frame().matrix;
     const auto drawn = interpolator_.frame(step_, entry, alpha);
-    return levels == 0 ? drawn.matrix : detail::place_below(drawn, view, levels).matrix;
+    return levels == 0 ? drawn.matrix : detail::place_below(drawn, view, levels, alpha).matrix;
 }
 
 template <Followable Node>
@@ -175,11 +185,12 @@ template <Followable Node>
 Status MotionHistory<Node>::begin_frame(value_type alpha) {
     SLOTH_ASSERT(detail::is_finite(alpha), "MotionHistory::begin_frame: alpha is not finite");
     if (!detail::is_finite(alpha)) return Status::not_finite;
-    frames_.grow((std::max)(step_.size().tracked, std::size_t{slot_count_}));
-    drawn_channels_.grow(frames_.capacity());
-    channels_.drain(detail::HistoryChannels::of_frames, frames_.capacity(),
-                    [&](std::uint32_t slot) { frames_.mark_stale(slot); });
-    frames_.advance(step_, interpolator_, alpha, slot_count_);
+    // After a much smaller history was assigned, this is what frees the old one's matrices.
+    if (frames_.capacity() > 4 * step_.size().tracked + 4096) frames_ = frames_.first(step_.size().tracked);
+    const std::size_t size = (std::max)(frames_.capacity(), step_.size().tracked);
+    drawn_channels_.grow((std::max)({size, frames_.count(), std::size_t{slot_count_}}));
+    frames_.prepare(step_, channels_.pending(detail::HistoryChannels::of_frames, size), slot_count_);
+    frames_.advance(step_, alpha, slot_count_);
     drawn_channels_.post(frames_.changed);
     return Status::ok;
 }
@@ -188,7 +199,7 @@ template <Followable Node>
 template <detail::MotionCallback<Node> Changed>
 Status MotionHistory<Node>::drain_drawn(std::size_t channel, Changed&& changed) {
     if (channel >= detail::Channels::limit) return Status::bad_index;
-    drawn_channels_.drain(channel, frames_.count(), [&](std::uint32_t slot) {
+    drawn_channels_.pending(channel, frames_.count()).drain([&](std::uint32_t slot) {
         if (slot >= frames_.count()) return;
         const motion_type copy = frames_[slot];  // The callback may begin a frame.
         changed(slot, copy);

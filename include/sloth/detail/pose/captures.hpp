@@ -9,6 +9,7 @@
 #include "../atomics.hpp"
 #include "../blending/kernels.hpp"
 #include "../maths/local.hpp"
+#include "../shared.hpp"
 #include "skeleton_data.hpp"
 
 namespace sloth::detail {
@@ -17,38 +18,76 @@ namespace sloth::detail {
 template <Scalar T>
 class Captures {
 public:
-    /// Makes room, and holds no capture yet.
-    explicit Captures(std::size_t joints)
-        : previous_(joints),
-          last_(joints),
-          scratch_(scratch_needed() > scratch_bytes ? scratch_needed() : 0) {}
+    /// Makes room for this many joints. Nothing else allocates.
+    void reserve(std::size_t joints) {
+        previous_.reserve(joints);
+        last_.reserve(joints);
+        if (const std::size_t bytes = scratch_needed(joints);
+            bytes > scratch_bytes && bytes > scratch_.size())
+            scratch_.resize(bytes);
+    }
+    bool has_room(std::size_t joints) const noexcept {
+        return joints <= (std::min)(previous_.capacity(), last_.capacity()) &&
+               scratch_needed(joints) <= (std::max)(scratch_bytes, scratch_.size());
+    }
 
-    Captures(const Captures&) = delete;
-    Captures& operator=(const Captures&) = delete;
-
-    /// From as many joints.
+    /// There is room for the joints of `other`.
     void assign(const Captures& other) noexcept {
-        std::copy(other.previous_.begin(), other.previous_.end(), previous_.begin());
-        std::copy(other.last_.begin(), other.last_.end(), last_.begin());
+        if (other.differ()) previous_ = other.previous_;
+        last_ = other.last_;
         state_ = other.state_;
     }
 
-    void clear() noexcept { state_ = {}; }
-    bool empty() const noexcept { return !state_.captured; }
+    void clear() noexcept {
+        last_.clear();
+        state_ = {};
+    }
+    std::size_t size() const noexcept { return last_.size(); }
+    bool empty() const noexcept { return last_.empty(); }
     bool differ() const noexcept { return state_.differ; }
 
+    /// Whether the last capture holds these locals.
+    bool ends_in(std::span<const Trs<T>> locals) const noexcept {
+        return std::equal(locals.begin(), locals.end(), last_.begin(), last_.end());
+    }
+
+    /// Whether the joint or one of its ancestors differs between the two captures.
+    bool moves(const SkeletonData<T>& skeleton, std::size_t joint) const noexcept {
+        for (; differ() && joint < size(); joint = static_cast<std::size_t>(skeleton.parents[joint]))
+            if (previous_[joint] != last_[joint]) return true;
+        return false;
+    }
+
+    /// There is room, and an earlier capture had as many joints.
     void add(std::span<const Trs<T>> locals, bool may_have_signs) noexcept {
-        state_.differ = state_.captured && !std::equal(locals.begin(), locals.end(), last_.begin());
-        if (state_.captured && !state_.differ) return;
+        state_.differ = !empty() && !ends_in(locals);
+        if (!empty() && !state_.differ) return;
         previous_.swap(last_);
-        std::copy(locals.begin(), locals.end(), last_.begin());
+        last_.assign(locals.begin(), locals.end());
         const auto keeps_signs = [](const Trs<T>& from, const Trs<T>& to) {
             return with_mirrors_of(to, from) == from;
         };
-        state_.flips = (state_.last_signed || may_have_signs) &&
+        state_.may_have_signs = state_.last_signed || may_have_signs;
+        state_.flips = state_.differ && state_.may_have_signs &&
                        !std::equal(previous_.begin(), previous_.end(), last_.begin(), keeps_signs);
         state_.last_signed = may_have_signs;
-        state_.captured = true;
+    }
+
+    /// A joint's model matrix at `alpha`, with the signs of the scales that made it.
+    Frame<T> frame(const SkeletonData<T>& skeleton, std::size_t joint, T alpha) const noexcept {
+        Frame<T> found{model(skeleton, joint, alpha), {}};
+        for (; state_.may_have_signs && joint < size();
+             joint = static_cast<std::size_t>(skeleton.parents[joint]))
+            found.signs = found.signs * Signs::of(local(joint, alpha).scale);
+        return found;
+    }
+
+    /// The product of the local rotations down to a joint, at `alpha`.
+    Quat<T> rotation(const SkeletonData<T>& skeleton, std::size_t joint, T alpha) const noexcept {
+        Quat<T> product = identity_rotation<T>();
+        for (; joint < size(); joint = static_cast<std::size_t>(skeleton.parents[joint]))
+            product = glm::normalize(local(joint, alpha).rotation * product);
+        return product;
     }
 
     /// From the top down and on the pose's own kernel, so that the ends are what the pose had, bit for bit.
@@ -77,7 +116,7 @@ public:
     /// of its own, at which threads take turns.
     template <class Use>
     void with_models(const SkeletonData<T>& skeleton, T alpha, Use&& use) const noexcept {
-        if (scratch_.empty()) {
+        if (scratch_needed(size()) <= scratch_bytes) {
             alignas(64) std::byte scratch[scratch_bytes];
             use(compute_in(scratch, skeleton, alpha));
         } else {
@@ -87,9 +126,8 @@ public:
     }
 
 private:
-    std::size_t size() const noexcept { return last_.size(); }
-    std::size_t scratch_needed() const noexcept {
-        return (size() + 1) * sizeof(Mat4<T>) + size() * sizeof(Trs<T>);
+    static std::size_t scratch_needed(std::size_t joints) noexcept {
+        return (joints + 1) * sizeof(Mat4<T>) + joints * sizeof(Trs<T>);
     }
 
     Trs<T> local(std::size_t joint, T alpha) const noexcept {
@@ -115,9 +153,10 @@ private:
     }
 
     struct State {
-        bool captured = false, differ = false;
-        bool flips = false;  ///< Some scale changes its sign.
-        bool last_signed = false;
+        bool differ = false;
+        bool flips = false;           ///< Some scale changes its sign.
+        bool may_have_signs = false;  ///< A scale of either capture may be negative or zero.
+        bool last_signed = false;     ///< The same for the last capture alone.
     };
 
     std::vector<Trs<T>> previous_;  ///< It counts only if the two differ.
@@ -125,6 +164,15 @@ private:
     mutable LineVector<std::byte> scratch_;
     mutable SpinLock scratch_lock_;
     State state_;
+};
+
+/// Which history sets the captures of a pose. Several may follow one character, and if each ended the pose's
+/// step, the second would leave it standing still. motion/pose_track.hpp says how they take turns.
+struct CaptureLead {
+    Shared<bool> is_active;   ///< Null, or the leading history's flag, which it clears when it lets go.
+    std::uint64_t steps = 0;  ///< How often any history has set the captures.
+
+    bool exists() const noexcept { return is_active && atomic_load<Order::relaxed>(*is_active); }
 };
 
 }  // namespace sloth::detail

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "../maths/tree_links.hpp"
+#include "../tree/links.hpp"
 #include "kernels.hpp"
 
 namespace sloth::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tree_walks.hpp"
+#include "walks.hpp"
 
 namespace sloth::detail {
 
@@ -47,7 +47,7 @@ struct TreeLinks {
             child->parent_ = static_cast<Node*>(this);
     }
 
-    /// As in tree_walks.hpp, with null for none.
+    /// As in walks.hpp, with null for none.
     Node* next_outside(const Node* root) const noexcept {
         return detail::next_outside(walker(), {root}).node();
     }

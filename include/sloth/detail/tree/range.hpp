@@ -4,7 +4,7 @@
 #include <span>  // The lightest header that declares the ranges opt-ins; <ranges> would double the compile time.
 #include <type_traits>
 
-#include "tree_walks.hpp"
+#include "walks.hpp"
 
 namespace sloth::detail {
 

@@ -1,0 +1,176 @@
+#pragma once
+
+// The world matrices of a step's movers at one alpha. Each is computed once, after its parent.
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "../blending/kernels.hpp"
+#include "step.hpp"
+
+namespace sloth::detail {
+
+template <Scalar T, AxisConvention Axes>
+class Drawing {
+public:
+    static constexpr std::size_t batch_size = 64;
+
+    LineVector<Mat4<T>> matrices;  ///< By mover.
+
+    void grow(std::size_t movers) {
+        grow_to(matrices, movers);
+        grow_to(marks_, movers);
+        grow_to(order_, movers);
+    }
+
+    /// Forgets what was computed.
+    void start(T alpha) noexcept {
+        alpha_ = alpha;
+        epoch_ += one_epoch;
+        if (epoch_ != 0) return;
+        std::fill(marks_.begin(), marks_.end(), 0);
+        epoch_ = one_epoch;
+    }
+
+    T alpha() const noexcept { return alpha_; }
+    bool has(std::uint32_t mover) const noexcept { return marks_[mover] >= epoch_; }
+    Frame<T> frame(std::uint32_t mover) const noexcept { return {matrices[mover], signs(mover)}; }
+
+    /// Computes the movers `wanted(0)` to `wanted(count - 1)` and their moving ancestors, unless it has them.
+    template <class Wanted>
+    SLOTH_DETAIL_INLINE void compute(const Step<T, Axes>& step, std::size_t count, Wanted wanted) noexcept {
+        const Mover* const movers = step.movers().data();
+        const std::uint32_t epoch = epoch_;
+        std::uint32_t* const marks = marks_.data();
+        std::uint32_t* end = order_.data();
+        for (std::size_t i = 0; i < count; ++i) {
+            std::uint32_t* const path = end;
+            for (std::uint32_t at = wanted(i); at != no_index && marks[at] < epoch;
+                 at = step.mover_of(movers[at].parent)) {
+                SLOTH_DETAIL_VISIT();
+                marks[at] = epoch;
+                *end++ = at;
+            }
+            if (end - path > 1) std::reverse(path, end);
+        }
+        for (std::span<const std::uint32_t> rest(order_.data(), end); !rest.empty();) {
+            const std::size_t size = (std::min)(batch_size, rest.size());
+            compute_batch(step, rest.first(size));
+            rest = rest.subspan(size);
+        }
+    }
+
+private:
+    using V = Quad<T>;
+    using Four = baseline::Four<V>;
+
+    /// A mark holds the epoch in which the mover was computed, and below that the signs of its frame.
+    static constexpr std::uint32_t one_epoch = 16;
+
+    Signs signs(std::uint32_t mover) const noexcept {
+        return {static_cast<unsigned char>(marks_[mover] % one_epoch)};
+    }
+
+    /// The movers come parents first.
+    SLOTH_DETAIL_NOINLINE void compute_batch(const Step<T, Axes>& step,
+                                             std::span<const std::uint32_t> batch) noexcept {
+        if (!(alpha_ > 0 && alpha_ < 1)) {
+            for (const std::uint32_t number : batch) compute_general(step, number);
+            return;
+        }
+        const Mover* const movers = step.movers().data();
+        PackedTrs<T> blended[batch_size + 1];
+        blend_locals(step, batch, blended);
+        const PackedTrs<T>* next_blended = blended;
+        for (const std::uint32_t number : batch) {
+            const Mover& mover = movers[number];
+            // Which of the two it takes cannot be predicted, so these pick without a branch.
+            const PackedTrs<T>* const locals[] = {&step[mover.entry].to, next_blended};
+            const PackedTrs<T>& local = *locals[mover.has_from];
+            next_blended += mover.has_from;
+            if (!mover.is_plain) [[unlikely]] {
+                compute_general(step, number);
+                continue;
+            }
+            const T* parent = identity_matrix<T>;
+            Signs parent_signs;
+            if (const std::uint32_t above = step.mover_of(mover.parent); above != no_index) {
+                parent = &matrices[above][0].x;
+                parent_signs = signs(above);
+            } else if (mover.parent != no_entry) {
+                parent = &step.end_matrix(mover.parent)[0].x;
+                parent_signs = mover.from_signs;
+            }
+            compose(parent, local.position, local.rotation, local.scale, &matrices[number][0].x);
+            marks_[number] = epoch_ | parent_signs.bits;
+        }
+    }
+
+    /// Stores the local of each mover that `has_from`, one after another.
+    SLOTH_DETAIL_INLINE void blend_locals(const Step<T, Axes>& step, std::span<const std::uint32_t> batch,
+                                          PackedTrs<T>* out) const noexcept {
+        const Mover* const movers = step.movers().data();
+        const PackedTrs<T>*from[batch_size + 4], *to[batch_size + 4];
+        std::size_t count = 0;
+        for (const std::uint32_t number : batch) {
+            from[count] = &step.from_trs(number);
+            to[count] = &step[movers[number].entry].to;
+            count += movers[number].has_from;
+        }
+        if (count == 0) return;
+        // The rotations go four at a time, so the last is repeated.
+        std::fill_n(from + count, 3, from[count - 1]);
+        std::fill_n(to + count, 3, to[count - 1]);
+
+        const V alpha = V::splat(alpha_);
+        const auto rotations = [](const PackedTrs<T>* const* four) {
+            return Four{V::load(four[0]->rotation), V::load(four[1]->rotation), V::load(four[2]->rotation),
+                        V::load(four[3]->rotation)}
+                .transposed();
+        };
+        T turned[4 * batch_size];
+        for (std::size_t i = 0; i < count; i += 4)
+            baseline::along_arc(rotations(from + i), rotations(to + i), alpha).store(turned + 4 * i);
+        // A loop of its own, since a processor does not look far enough ahead to overlap two long chains.
+        for (std::size_t i = 0; i < count; i += 4)
+            baseline::normalised(Four::load(turned + 4 * i)).transposed().store(turned + 4 * i);
+
+        // This lerp is exact for equal ends, so a node that turns far from the origin does not shake. Each
+        // store runs over into the next part.
+        const auto mix = [&](const T* a, const T* b) {
+            return V::load(a).plus(V::load(b) - V::load(a), alpha);
+        };
+        for (std::size_t i = 0; i < count; ++i) {
+            mix(from[i]->position, to[i]->position).store(out[i].position);
+            mix(from[i]->scale, to[i]->scale).store(out[i].scale);
+            V::load(turned + 4 * i).store(out[i].rotation);
+        }
+    }
+
+    SLOTH_DETAIL_NOINLINE void compute_general(const Step<T, Axes>& step, std::uint32_t number) noexcept {
+        const Mover& mover = step.movers()[number];
+        const Entry entry = mover.entry;
+        Frame<T> drawn;
+        if (alpha_ == 0 || alpha_ == 1) {
+            drawn = alpha_ == 0 ? step.start(entry) : step.end(entry);
+        } else if (mover.in_world) {
+            drawn = between_in_world<Axes>(step.start(entry), step.end(entry), alpha_);
+        } else {
+            const Frame<T> parent =
+                step.moves(mover.parent) ? frame(step.mover_of(mover.parent)) : step.end(mover.parent);
+            drawn = place_under(step.through_joint(entry, parent, alpha_), step.from(entry), step.to(entry),
+                                alpha_);
+        }
+        matrices[number] = drawn.matrix;
+        marks_[number] = epoch_ | drawn.signs.bits;
+    }
+
+    std::vector<std::uint32_t> marks_;
+    std::vector<std::uint32_t> order_;  ///< The movers that `compute` has yet to compute, parents first.
+    std::uint32_t epoch_ = one_epoch;
+    T alpha_ = 0;
+};
+
+}  // namespace sloth::detail
