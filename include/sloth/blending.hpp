@@ -3,7 +3,8 @@
 // Blending of whole poses, as functions on your own arrays of locals, one for each joint.
 //
 // They take vectors, arrays and spans, and the output may be one of the inputs. Rotations count as having
-// unit length, and NaN in a local reaches that joint of the output, where `Pose::set_locals` refuses it.
+// unit length. NaN in a local reaches that joint of the output, where `Pose::set_locals` refuses it, unless
+// that input has no weight at the joint.
 // Nothing allocates or keeps state, and the cost is O(joints) for each layer.
 //
 // They refuse with `size_mismatch` unless all arrays are equally long, with `overlap` if the output is a
@@ -16,19 +17,20 @@
 #include <span>  // It declares the range concepts too, and compiles much faster than <ranges>.
 #include <type_traits>
 
+#include "detail/borrowed_span.hpp"
 #include "fwd.hpp"
 #include "trs.hpp"
 
 namespace sloth {
 
-/// A pose, and how much it counts. It points to its arrays and does not own them.
+/// A pose, and how much it counts. It holds spans of your arrays, so a temporary array does not compile.
 template <Scalar T>
 struct Layer {
     using value_type = T;
 
-    std::span<const Trs<T>> locals;
+    detail::BorrowedSpan<Trs<T>> locals;
     T weight = 1;
-    std::span<const T> mask = {};  ///< Multiplies the weight joint by joint. Empty for 1 everywhere.
+    detail::BorrowedSpan<T> mask = {};  ///< Multiplies the weight joint by joint. Empty for 1 everywhere.
 };
 
 namespace detail {

@@ -54,8 +54,22 @@ struct AimGoal {
     /// How far the axis may move from where it is now, in radians. Less than 0 counts as 0.
     T max_angle = std::numbers::pi_v<T>;
 
-    /// The part of the limited angle that the axis moves by.
+    /// The part of the limited angle that the axis moves by, and of the roll towards `world_up`.
     T weight = 1;
+
+    /// If not zero, the joint turns only about this axis of its own, and comes as near to the target as that
+    /// allows: a turret, a door, a sprite. `max_angle` then limits the turn about the hinge.
+    glm::vec<3, T> hinge{T(0)};
+
+    /// If not zero, the joint rolls so that this axis of its own leans towards `world_up`, which keeps a head
+    /// upright. With a hinge it has no effect.
+    glm::vec<3, T> up{T(0)};
+
+    /// In the same space as `target`. Zero stands for the up axis of the node's convention, or +Y in a pose.
+    glm::vec<3, T> world_up{T(0)};
+
+    /// Where the line of sight starts, in the joint's own space: an eye, a muzzle.
+    glm::vec<3, T> offset{T(0)};
 };
 
 /// Bends `middle` about the hinge and turns `upper`, so that `tip` is on the target, or as near as it can

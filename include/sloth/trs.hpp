@@ -51,6 +51,18 @@ Trs<T> to_trs(const glm::mat<4, 4, T>& matrix) noexcept {
     return {detail::Vec3<T>(matrix[3]), glm::normalize(glm::quat_cast(basis.rotation)), basis.scale};
 }
 
+/// The same for the next key of a baked animation. It keeps the scale signs of `previous` if the matrix
+/// allows, and the side of its quaternion, so that blending from one key to the next neither flattens nor
+/// spins.
+template <AxisConvention Axes = RightHandedYUp, Scalar T>
+Trs<T> to_trs(const glm::mat<4, 4, T>& matrix, const std::type_identity_t<Trs<T>>& previous) noexcept {
+    const auto basis = detail::decompose<Axes>(detail::Mat3<T>(matrix), detail::Signs::of(previous.scale),
+                                               glm::mat3_cast(detail::as_unit(previous.rotation)));
+    const glm::qua<T> rotation = glm::normalize(glm::quat_cast(basis.rotation));
+    return {detail::Vec3<T>(matrix[3]), glm::dot(rotation, previous.rotation) < 0 ? -rotation : rotation,
+            basis.scale};
+}
+
 /// `from` at weight 0 and `to` at weight 1. The rotation turns at a steady rate, by the short way.
 template <Scalar T>
 Trs<T> blend(const Trs<T>& from, const Trs<T>& to, std::type_identity_t<T> weight) noexcept {

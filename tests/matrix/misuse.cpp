@@ -27,6 +27,31 @@ void write_to_a_copy(sloth::Pose<float>& pose) {
     pose.local_position(0) += glm::vec3(1);  // refused
 }
 
+void write_to_a_direction(Node& node, sloth::NodeRef<float> reference) {
+    node.forward() += glm::vec3(1);  // refused
+    reference.up() *= 2.0F;          // refused
+}
+
+void take_angles_for_a_rotation(Node& node, sloth::NodeRef<float> reference, sloth::Pose<float>& pose) {
+    const glm::vec3 angles(0, 90, 0);
+    static_cast<void>(node.set_local_rotation(angles));          // refused
+    static_cast<void>(node.set_world_pose(angles, angles));      // refused
+    static_cast<void>(node.rotate(glm::dvec3(0, 90, 0)));        // refused
+    static_cast<void>(reference.set_world_rotation(angles));     // refused
+    static_cast<void>(reference.rotate_around(angles, angles));  // refused
+    static_cast<void>(pose.set_local_rotation(0, angles));       // refused
+    static_cast<void>(pose.set_model_rotation(0, angles));       // refused
+    static_cast<void>(node.set_local_rotation({1, glm::vec3(0)}));
+}
+
+void keep_a_temporary(const std::vector<sloth::Trs<float>>& locals, const std::vector<glm::mat4>& binds) {
+    static_cast<void>(sloth::Layer{std::vector(locals)});                  // refused
+    static_cast<void>(sloth::Layer{locals, 1, std::vector<float>(3)});     // refused
+    static_cast<void>(sloth::Skin{std::vector<std::uint32_t>(3), binds});  // refused
+    static_cast<void>(sloth::Layer{std::span(locals).first(0)});
+    static_cast<void>(sloth::Layer<float>{{locals.data(), 0}});
+}
+
 void lose_a_pose(sloth::Character<float>& hero, Node& plain) {
     const Node sliced(std::move(hero));  // refused
     plain = sloth::Character<float>();   // refused

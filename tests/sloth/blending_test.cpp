@@ -228,3 +228,27 @@ TEST_CASE("each blending kernel agrees with the fallback, for any number of join
 }
 
 }  // namespace blending_test
+
+TEST_CASE_TEMPLATE("NaN in an input that has no weight stays out of the output", T, float, double) {
+    using Locals = std::vector<sloth::Trs<T>>;
+    Random<T> random(1);
+    Locals good(19), out(19);
+    for (sloth::Trs<T>& local : good) local = random.moderate_trs();
+    const T nan = std::numeric_limits<T>::quiet_NaN();
+    const glm::vec<3, T> nans(nan);
+    const Locals bad(19, {nans, {nan, nans}, nans});
+    const std::vector<T> zeros(19, 0), ones(19, 1);
+    const auto gives_good = [&](Status status) {
+        for (std::size_t joint = 0; joint < 19; ++joint)
+            CHECK(gap(matrix_of(out[joint]), matrix_of(good[joint])) < 1e-5);
+        return status == Status::ok;
+    };
+    for (const sloth::Layer<T>& silent : {sloth::Layer<T>{bad, 0}, sloth::Layer<T>{bad, 1, zeros}}) {
+        CHECK(gives_good(sloth::cross_fade(good, silent, out)));
+        CHECK(gives_good(sloth::mix_layers({silent, sloth::Layer{good}}, out)));
+        CHECK(gives_good(sloth::mix_layers({sloth::Layer{good}, silent, sloth::Layer{good}}, out)));
+        CHECK(gives_good(sloth::add_layer(out, silent)));
+    }
+    CHECK(gives_good(sloth::cross_fade(bad, sloth::Layer{good}, out)));
+    CHECK(gives_good(sloth::cross_fade(bad, sloth::Layer<T>{good, 1, ones}, out)));
+}

@@ -47,6 +47,7 @@ TEST_CASE("drain_into stores what a drain reports, and nothing else") {
         LargeWorld large(layout);
         World &called = large.world, direct = called, by_jobs = called;
         const std::size_t size = large.size + 1;
+        Buffer from_direct(size), from_jobs(size);
         // All dirty, then some dirty and some read, then all read, and then no change.
         for (int frame = 0; frame < 4; ++frame) {
             CAPTURE(frame);
@@ -59,7 +60,8 @@ TEST_CASE("drain_into stores what a drain reports, and nothing else") {
                     if (frame == 2 && i == 199) world->resolve();
                 }
             }
-            Buffer expected, from_direct = blank(size), from_jobs = blank(size);
+            Buffer expected = blank(size);
+            from_direct = from_jobs = expected;
             const std::size_t needed = work_of([&] { expected = by_callback(called, 0, size); }).matrices;
             Status answer{}, jobs_answer{};
             const Work done = work_of([&] { answer = direct.drain_into(0, from_direct); });
@@ -181,7 +183,7 @@ TEST_CASE("a world in double is stored relative to an origin, and again when tha
         CHECK(world.drain_into(1, rows, {1.5e11 + x, 0, 0}) == Status::ok);
         CHECK((buffer[0][3].x == 0.125 - x && rows[0][0].w == 0.125 - x));
     }
-    buffer = blank(1);
+    buffer[0] = blank(1)[0];
     CHECK(world.drain_into(0, buffer, {1.5e11 + 4, 0, 0}) == Status::ok);
     CHECK(world.drain_into(0, buffer, {not_a_number, 0, 0}) == Status::not_finite);
     CHECK(same_bits(buffer, blank(1)));

@@ -46,7 +46,7 @@ TEST_CASE_TEMPLATE("angles as typed: they read back, and mean the product as wri
     });
 }
 
-TEST_CASE_TEMPLATE("every other way to set the rotation ends the typed angles", N, EACH_STORAGE) {
+TEST_CASE_TEMPLATE("every other way to change the rotation ends the typed angles", N, EACH_STORAGE) {
     using Setter = void (*)(N&);
     const Setter setters[] = {
         [](N& n) { n.set_local_rotation(yaw(10)); },
@@ -54,13 +54,13 @@ TEST_CASE_TEMPLATE("every other way to set the rotation ends the typed angles", 
         [](N& n) { n.set_local_matrix(glm::mat4_cast(yaw(10))); },
         [](N& n) { n.set_world_rotation(yaw(10)); },
         [](N& n) {
-            n.rotate_euler({0, 0, 0});
+            n.rotate_euler_degrees({0, -20, 0});
         },
         [](N& n) { n.look_at(yaw(10) * glm::vec3(0, 0, -1)); },
     };
     for (const Setter set : setters) {
         N node;
-        node.set_local_euler_degrees({0, 370, 0});
+        node.set_local_euler_degrees({0, 390, 0});
         set(node);
         CHECK(gap(node.local_euler_degrees(), {0, 10, 0}) < 1e-4);
     }

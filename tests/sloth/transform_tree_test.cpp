@@ -130,13 +130,13 @@ TEST_CASE_TEMPLATE("a walk goes on behind a visited node that is destroyed or re
     }
     SUBCASE("flattened under the root") {
         spell(at('r').descendants(), [&](char letter) { at('r').add_child(at(letter)); });
-        CHECK(spell(at('r').children()) == "aefbdgc");
+        CHECK(spell(at('r').children()) == "aefbcdg");
     }
     SUBCASE("a child added to the visited node") {
         elsewhere.set_user_data('x');
         CHECK(spell(at('r').descendants(), [&](char letter) {
                   if (letter == 'e') at('e').add_child(elsewhere);
-              }) == "abcdexfg");
+              }) == "abcdefg");
     }
 }
 

@@ -14,7 +14,7 @@ constexpr int up_index = static_cast<int>(N::axes_type::up) % 3;
 
 /// The unit vector that `direction` names on an untouched node.
 template <class N>
-dvec3 at_rest(typename N::vec3 (N::*direction)() const noexcept) {
+dvec3 at_rest(const typename N::vec3 (N::*direction)() const noexcept) {
     return dvec3((N().*direction)());
 }
 

@@ -6,18 +6,30 @@
 
 #include "hooks.hpp"
 
-#ifdef _WIN32
+#if defined(__APPLE__)
+#include <malloc/malloc.h>
+#define malloc_usable_size malloc_size
+#else
 #include <malloc.h>
+#endif
 
+#ifdef _WIN32
 static void* allocate(std::size_t size, std::size_t alignment) { return _aligned_malloc(size, alignment); }
-static void release(void* memory) { _aligned_free(memory); }
+static void free_block(void* memory) { _aligned_free(memory); }
+static std::size_t size_of(void*) { return 0; }  // The tests of memory do not run here.
 #else
 static void* allocate(std::size_t size, std::size_t alignment) {
     void* memory = nullptr;
     return posix_memalign(&memory, alignment, size) == 0 ? memory : nullptr;
 }
-static void release(void* memory) { std::free(memory); }
+static void free_block(void* memory) { std::free(memory); }
+static std::size_t size_of(void* memory) { return malloc_usable_size(memory); }
 #endif
+
+static void release(void* memory) {
+    if (memory) test::bytes_held -= static_cast<std::ptrdiff_t>(size_of(memory));
+    free_block(memory);
+}
 
 void* operator new(std::size_t size, std::align_val_t alignment) {
     ++test::work.allocations;
@@ -27,6 +39,7 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
 #endif
     void* const memory = allocate(size, static_cast<std::size_t>(alignment));
     if (!memory) std::abort();
+    test::bytes_held += static_cast<std::ptrdiff_t>(size_of(memory));
     return memory;
 }
 

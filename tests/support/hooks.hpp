@@ -23,6 +23,9 @@ Work work_of(Action&& action) {
     return work;
 }
 
+/// The bytes that this thread has been given by `new` and has not handed back.
+inline thread_local std::ptrdiff_t bytes_held = 0;
+
 inline constexpr std::size_t unlimited = ~std::size_t{0};
 inline thread_local std::size_t allocations_left = unlimited;
 

@@ -13,10 +13,15 @@
 #include <atomic>
 #endif
 
-#ifdef _WIN32
+// Define SLOTH_YIELD() to let other threads run in your platform's own way. sloth then includes no system
+// header.
+#if defined(SLOTH_YIELD)
+#elif defined(_WIN32)
 extern "C" __declspec(dllimport) int __stdcall SwitchToThread();
+extern "C" __declspec(dllimport) void __stdcall Sleep(unsigned long);
 #else
 #include <sched.h>
+#include <time.h>
 #endif
 
 namespace sloth::detail {
@@ -79,17 +84,28 @@ inline std::int32_t atomic_add(std::int32_t& variable, std::int32_t amount) noex
 
 #endif
 
-/// Spins for as long as another thread takes to compute a few matrices, and then lets other threads run.
+/// A yield gives way only to threads of the same priority. To let a lower one run, a thread has to `sleep`.
+inline void let_others_run([[maybe_unused]] bool sleep) noexcept {
+#if defined(SLOTH_YIELD)
+    SLOTH_YIELD();
+#elif defined(_WIN32)
+    sleep ? Sleep(1) : static_cast<void>(SwitchToThread());
+#else
+    const timespec nap{0, 50'000};
+    static_cast<void>(sleep ? nanosleep(&nap, nullptr) : sched_yield());
+#endif
+}
+
+/// Spins for as long as another thread takes to compute a few matrices, then yields, and then sleeps.
 template <std::predicate Done>
 SLOTH_DETAIL_NOINLINE void wait_until(Done done) noexcept {
-    for (int spins = 0; spins < 256; ++spins)
-        if (done()) return;
-    while (!done()) {
-#ifdef _WIN32
-        SwitchToThread();
-#else
-        sched_yield();
-#endif
+    constexpr int spins = 128, yields = 256;
+    for (int tries = 0; !done(); tries += tries < spins + yields ? 1 : 0) {
+        if (tries < spins) {
+            SLOTH_DETAIL_PAUSE();
+        } else {
+            let_others_run(tries == spins + yields);
+        }
     }
 }
 
@@ -109,6 +125,9 @@ public:
         wait_until([this] { return atomic_load<Order::relaxed>(holders_) == 0 && try_lock(); });
     }
     SLOTH_DETAIL_INLINE void unlock() noexcept { atomic_store<Order::release>(holders_, 0); }
+
+    /// For the asserts that find an overlap of threads.
+    bool is_free() const noexcept { return atomic_load<Order::relaxed>(holders_) == 0; }
 
     /// For threads that work on separate parts of what the lock guards.
     void lock_shared() noexcept {

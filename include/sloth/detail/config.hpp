@@ -1,5 +1,7 @@
 #pragma once
 
+#include "processor.hpp"
+
 /// Checks a precondition in debug builds. `message` is a string literal that starts with the function's name.
 /// To use an engine's own assert, define this before any sloth header, the same way in every file.
 #ifndef SLOTH_ASSERT
@@ -29,12 +31,6 @@
 #define SLOTH_DETAIL_INLINE inline
 #define SLOTH_DETAIL_NOINLINE
 #define SLOTH_DETAIL_FLATTEN
-#endif
-
-#if defined(__GNUC__) || defined(__clang__)
-#define SLOTH_DETAIL_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define SLOTH_DETAIL_PREFETCH(address) static_cast<void>(0)
 #endif
 
 // WebAssembly comes first, since Emscripten's -msse2 defines __SSE2__ and emulates it.

@@ -47,13 +47,37 @@ check_requirements() {
     printf '#include <%s>\n' sloth/fwd.hpp X11/Xlib.h sloth/hierarchy.hpp | one_error '#undef Status' g++ -std=c++20
 }
 
+# MSVC's intrinsics, as clang compiles them when it passes for MSVC.
+check_msvc_hints() {
+    local target
+    for target in x86_64:prefetcht0 i686:prefetcht0 aarch64:prfm; do
+        printf '#include <sloth/detail/processor.hpp>\nvoid hint(const float* p) { SLOTH_DETAIL_PREFETCH(p); SLOTH_DETAIL_PAUSE(); }\n' |
+            "$cache/clang/bin/clang++" --no-default-config --target="${target%:*}-pc-windows-msvc" -U__clang__ -ffreestanding \
+                -I. -O1 -S -xc++ - -o "$dir/hints.s"
+        grep -q "${target#*:}" "$dir/hints.s"
+        grep -qE 'pause|yield' "$dir/hints.s"
+    done
+}
+
+# With SLOTH_YIELD, the headers need no call of the system to wait.
+check_own_yield() {
+    printf 'void own_yield();\n#include <sloth/hierarchy.hpp>\nfloat x(const sloth::Hierarchy<>& world) { return world[{}].world_position().x; }\n' > "$dir/yield.cpp"
+    g++ "${strict[@]}" -c "$dir/yield.cpp" -o "$dir/yield.o" '-DSLOTH_YIELD()=own_yield()'
+    nm -Cu "$dir/yield.o" > "$dir/needed"
+    grep -q own_yield "$dir/needed"
+    if grep -E 'sched_yield|nanosleep' "$dir/needed"; then false; fi
+}
+
 case_headers() {
+    tools clang
     local header compiler
     cd "$root/include"
     # MSVC reads a file with no byte order mark in the system's code page.
     if LC_ALL=C grep -rnP '[^\x00-\x7F]' sloth; then echo "The headers must be ASCII" && false; fi
     check_layers
     check_requirements
+    check_msvc_hints
+    check_own_yield
 
     for header in sloth/*.hpp; do
         echo "#include <$header>" | clang++ "${strict[@]}" -fsyntax-only -xc++ -

@@ -134,7 +134,9 @@ struct Fade {
         const Four<V> a = group.rotations(from), b = group.rotations(to.locals);
         const V weight = weights(group);
         if constexpr (steady) {
-            return along_arc(a, b, weight);
+            if (!to.mask) return along_arc(a, b, weight);
+            return along_arc(a.unless_silent(Four<V>::splat(V::splat(1) - weight)),
+                             b.unless_silent(Four<V>::splat(weight)), weight);
         } else {
             return add_aligned(a * Four<V>::splat(V::splat(1) - weight), b, weight, a);
         }
@@ -149,10 +151,15 @@ struct Fade {
             flat.store(out[group.first]);
         } else {
             const Four<V> kept = Four<V>::spread(V::splat(1) - weight), taken = Four<V>::spread(weight);
-            group.store((group.positions(from) * kept).plus(group.positions(to.locals), taken),
-                        (group.scales(from) * kept).plus(group.scales(to.locals), taken), out);
+            group.store(mixed(group.positions(from), kept, group.positions(to.locals), taken),
+                        mixed(group.scales(from), kept, group.scales(to.locals), taken), out);
         }
         group.store_rotations(rotation, out);
+    }
+
+    SLOTH_DETAIL_INLINE static Four<V> mixed(const Four<V>& a, const Four<V>& kept, const Four<V>& b,
+                                             const Four<V>& taken) noexcept {
+        return (a.unless_silent(kept) * kept).plus(b.unless_silent(taken), taken);
     }
 
     SLOTH_DETAIL_INLINE V weights(Group<V> group) const noexcept {
@@ -167,15 +174,17 @@ struct Add {
 
     SLOTH_DETAIL_INLINE Four<V> turn(Group<V> group) const noexcept {
         const V zero = V::splat(0), weight = group.weights(deltas.weight, deltas.mask);
-        return along_arc({zero, zero, zero, V::splat(1)}, group.rotations(deltas.locals), weight);
+        return along_arc({zero, zero, zero, V::splat(1)},
+                         group.rotations(deltas.locals).unless_silent(Four<V>::splat(weight)), weight);
     }
 
     SLOTH_DETAIL_INLINE void finish(Group<V> group, const Four<V>& turned) const noexcept {
         const V weight = group.weights(deltas.weight, deltas.mask);
         const Four<V> rotation = normalised(product(group.rotations(locals), turned), weight);
         const Four<V> kept = Four<V>::spread(V::splat(1) - weight), taken = Four<V>::spread(weight);
-        group.store(group.positions(locals).plus(group.positions(deltas.locals), taken),
-                    group.scales(locals) * kept.plus(group.scales(deltas.locals), taken), locals);
+        group.store(group.positions(locals).plus(group.positions(deltas.locals).unless_silent(taken), taken),
+                    group.scales(locals) * kept.plus(group.scales(deltas.locals).unless_silent(taken), taken),
+                    locals);
         group.store_rotations(rotation, locals);
     }
 };
@@ -183,6 +192,9 @@ struct Add {
 template <class V, class T>
 SLOTH_DETAIL_NOINLINE void fade_all(Backend<V>, const Trs<T>* from, LayerView<T> to, std::size_t joints,
                                     Trs<T>* out) noexcept {
+    // An input that has no weight at any joint is not read.
+    if (!to.mask && to.weight == 0) to.locals = from;
+    if (!to.mask && to.weight == 1) from = to.locals;
     blend_groups<V>(Fade<V, T, true>{from, to, out}, joints);
 }
 

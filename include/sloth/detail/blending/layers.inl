@@ -38,7 +38,7 @@ struct LayerCheck {
 template <Scalar T>
 LayerCheck check_layer(const Layer<T>& layer, std::span<Trs<T>> out) noexcept {
     const std::size_t joints = out.size();
-    if (const Status status = check_input(layer.locals, out); status != Status::ok) return {status};
+    if (const Status status = check_input<T>(layer.locals, out); status != Status::ok) return {status};
     if (!layer.mask.empty() && layer.mask.size() != joints) return {Status::size_mismatch};
     if (!is_finite(layer.weight)) return {Status::not_finite};
     if (layer.weight < 0) return {Status::bad_weight};
@@ -77,7 +77,9 @@ Status cross_fade(detail::LocalsIn<T> from, const Layer<T>& to, detail::LocalsOu
     }
     for (std::size_t joint = 0; joint < out.size(); ++joint) {
         const T weight = detail::weight_of(to, joint);
-        out[joint] = weight == 0 ? from[joint] : blend(from[joint], to.locals[joint], weight);
+        out[joint] = weight == 0   ? from[joint]
+                     : weight == 1 ? to.locals[joint]
+                                   : blend(from[joint], to.locals[joint], weight);
     }
     return Status::ok;
 }

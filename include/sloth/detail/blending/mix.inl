@@ -11,10 +11,12 @@ struct Mix {
         const Four<V> side =
             layers.size() <= 2 ? group.rotations(layers[0].locals.data()) : leaders(group, top);
         Four<V> sum = Four<V>::splat(V::splat(0));
-        for (const Layer<T>& layer : layers)
-            if (layer.weight != 0)
-                sum =
-                    add_aligned(sum, group.rotations(layer.locals.data()), weights(group, layer) / top, side);
+        for (const Layer<T>& layer : layers) {
+            if (layer.weight == 0) continue;
+            const V weight = weights(group, layer) / top;
+            sum = add_aligned(sum, group.rotations(layer.locals.data()).unless_silent(Four<V>::splat(weight)),
+                              weight, side);
+        }
         return sum;
     }
 
@@ -25,8 +27,9 @@ struct Mix {
         for (const Layer<T>& layer : layers) {
             if (layer.weight == 0) continue;
             const V weight = weights(group, layer) / top;
-            position = position.plus(group.positions(layer.locals.data()), Four<V>::spread(weight));
-            scale = scale.plus(group.scales(layer.locals.data()), Four<V>::spread(weight));
+            const Four<V> each = Four<V>::spread(weight);
+            position = position.plus(group.positions(layer.locals.data()).unless_silent(each), each);
+            scale = scale.plus(group.scales(layer.locals.data()).unless_silent(each), each);
             total = total + weight;
         }
         const Four<V> share = Four<V>::spread(one / zero.if_less(total, total, one));
@@ -122,7 +125,7 @@ SLOTH_DETAIL_NOINLINE void mix_all(Backend<V>, const Layer<T>* first, std::size_
     }
     if (masked || (tied && count > 2) || !std::isnormal(total)) {
         blend_groups<V>(step, joints);
-    } else if (count == 2) {
+    } else if (count == 2 && first[0].weight != 0 && first[1].weight != 0) {
         const Layer<T>& other = first[heaviest == first ? 1 : 0];
         blend_groups<V>(
             Fade<V, T, false>{heaviest->locals.data(), {other.locals.data(), other.weight / total}, out},

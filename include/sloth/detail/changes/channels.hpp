@@ -47,9 +47,11 @@ struct Channel {
     SlotSet changed{}, released{};
     SlotSet seen{};  ///< The slots whose present node the consumer knows.
 
-    // What `drain_into` has left in the consumer's buffer.
-    std::uint32_t filled_slots = 0;
+    // Which buffer `drain_into` last wrote to, and what it has left there.
+    std::uintptr_t buffer = 0;
+    std::size_t matrix_bytes = 0;
     double origin[3] = {0, 0, 0};
+    std::uint32_t filled_slots = 0;
 
     /// A drain moves a batch from `changed` to `seen` at its end, by the word, and until then only notes how
     /// far it has come. A callback that releases a slot or drains disturbs it: it then goes slot by slot.
@@ -109,6 +111,20 @@ public:
         return false;
     }
 
+    /// The highest slot that any consumer knows or has yet to hear the release of, or 0. A history that
+    /// follows the source may report any slot, and makes it `otherwise`.
+    std::uint32_t highest_known(std::uint32_t otherwise) const noexcept {
+        std::uint32_t highest = 0;
+        if (!list_) return 0;
+        for (const Channel& channel : *list_) {
+            if (channel.subscriber && !channel.subscriber.is_only_owner()) return otherwise;
+            if (channel.subscriber) continue;
+            for (const std::uint32_t slot : {channel.seen.highest(), channel.released.highest()})
+                if (slot > highest) highest = slot;
+        }
+        return highest;
+    }
+
     // ---- The source's side
 
     /// Makes room for the slots below `capacity`.
@@ -118,6 +134,8 @@ public:
         if (capacity > notes_.capacity) notes_.capacity = capacity;
         for (Channel& channel : own_list()) grow(channel);
     }
+
+    bool has_room(std::uint32_t slot) const noexcept { return slot < notes_.capacity; }
 
     void change_word(std::size_t word, std::uint64_t bits) noexcept {
         notes_.changed.insert_word(word, bits);

@@ -11,18 +11,20 @@
 
 namespace sloth::detail {
 
+/// Each bit of the result depends on every bit of `bits`, and no two inputs give the same result.
+inline std::uint64_t mixed_bits(std::uint64_t bits) noexcept {
+    bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15;
+    bits = (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9;
+    return bits ^ bits >> 32;
+}
+
 /// Differs from call to call, and also between the modules of a program, which may each have their own count
 /// and be loaded again at the same address.
 inline std::uint64_t random_number() noexcept {
     static std::int32_t calls = 0;
-    const auto mix = [](std::uint64_t bits) {
-        bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15;
-        bits = (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9;
-        return bits ^ bits >> 32;
-    };
-    const std::uint64_t module = mix(reinterpret_cast<std::uintptr_t>(&calls));
-    const std::uint64_t moment = mix(module + static_cast<std::uint64_t>(std::clock()));
-    return mix(moment + static_cast<std::uint32_t>(atomic_add(calls, 1)));
+    const std::uint64_t module = mixed_bits(reinterpret_cast<std::uintptr_t>(&calls));
+    const std::uint64_t moment = mixed_bits(module + static_cast<std::uint64_t>(std::clock()));
+    return mixed_bits(moment + static_cast<std::uint32_t>(atomic_add(calls, 1)));
 }
 
 /// Where a source's serial numbers start. It is even and they are odd, so 0 is never one.
@@ -56,33 +58,60 @@ public:
         return number;
     }
 
+    /// Takes a number that is not used, and that there is room for. Those that it skips become free.
+    std::uint32_t take(std::uint32_t number) noexcept {
+        while (first_ + count_ <= number) give_back(first_ + count_++);
+        if (--free_count_ == 0) first_group_ = no_group;
+        return free_.take(number);
+    }
+
     void give_back(std::uint32_t number) noexcept {
         free_.insert(number);
         ++free_count_;
         if (number / 4096 < first_group_) first_group_ = number / 4096;
     }
 
-    /// There is room for the numbers of `other`.
+    /// What `count()` would be without the free numbers behind the highest used one.
+    std::uint32_t trimmed_count() const noexcept {
+        for (std::size_t word = word_count(); word-- > 0;)
+            if (const std::uint64_t bits = used_bits(word)) return highest_bit(word, bits) + 1 - first_;
+        return 0;
+    }
+    void trim() noexcept { assign(*this); }
+
+    /// Becomes `other`, trimmed. There is room for the numbers that `other` uses.
     void assign(const SlotPool& other) noexcept {
-        free_.clear();
-        free_.insert_all(other.free_);
-        count_ = other.count_;
-        free_count_ = other.free_count_;
-        first_group_ = other.first_group_;
+        const std::uint32_t count = other.trimmed_count();
+        if (this != &other) {
+            free_.clear();
+            free_.insert_all(other.free_);
+        }
+        free_.erase_from(std::size_t{first_} + count);
+        free_count_ = count - other.used();
+        count_ = count;
+        first_group_ = free_count_ == 0 ? no_group : other.first_group_;
+    }
+
+    /// The used numbers among the 64 from 64 * `word` on.
+    std::uint64_t used_bits(std::size_t word) const noexcept {
+        const std::size_t end = std::size_t{first_} + count_;
+        if (64 * word >= end) return 0;
+        std::uint64_t bits = ~free_.bits_of(word);
+        if (word == 0) bits &= ~std::uint64_t{0} << first_;
+        if (end - 64 * word < 64) bits &= (std::uint64_t{1} << end % 64) - 1;
+        return bits;
     }
 
     void insert_used(SlotSet& set) const noexcept {
-        const std::size_t end = count_ == 0 ? 0 : std::size_t{first_} + count_;
-        for (std::size_t word = 0; 64 * word < end; ++word) {
-            std::uint64_t bits = ~free_.bits_of(word);
-            if (word == 0) bits &= ~std::uint64_t{0} << first_;
-            if (end - 64 * word < 64) bits &= (std::uint64_t{1} << end % 64) - 1;
-            set.insert_word(word, bits);
-        }
+        for (std::size_t word = 0; word < word_count(); ++word) set.insert_word(word, used_bits(word));
     }
 
 private:
     static constexpr std::uint32_t no_group = ~std::uint32_t{0};
+
+    std::size_t word_count() const noexcept {
+        return count_ == 0 ? 0 : (std::size_t{first_} + count_ + 63) / 64;
+    }
 
     SlotSet free_;
     std::uint32_t first_, count_ = 0, free_count_ = 0;

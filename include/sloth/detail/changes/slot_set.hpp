@@ -20,6 +20,11 @@ void for_each_bit(std::size_t word, std::uint64_t bits, Visit&& visit) {
         visit(static_cast<std::uint32_t>(64 * word + static_cast<std::size_t>(std::countr_zero(bits))));
 }
 
+/// `bits` is not zero.
+inline std::uint32_t highest_bit(std::size_t word, std::uint64_t bits) noexcept {
+    return static_cast<std::uint32_t>(64 * word + 63 - static_cast<std::size_t>(std::countl_zero(bits)));
+}
+
 /// Not std::popcount, which without an -m flag is a call into the runtime.
 inline std::size_t bit_count(std::uint64_t bits) noexcept {
     bits -= bits >> 1 & 0x5555555555555555;
@@ -128,6 +133,21 @@ public:
         for (std::size_t group = 0; group < summary_.size(); ++group) for_each_in_group(group, visit);
     }
 
+    /// 0 for an empty set.
+    std::uint32_t highest() const noexcept {
+        for (std::size_t group = summary_.size(); group-- > 0;)
+            for (std::size_t word = 64 * group + 64; summary_[group] != 0 && word-- > 64 * group;)
+                if (bits_of(word) != 0) return highest_bit(word, words_[word]);
+        return 0;
+    }
+
+    /// Erases the slots from `first` on.
+    void erase_from(std::size_t first) noexcept {
+        filter_words([&](std::size_t word, std::uint64_t bits) {
+            return word < first / 64 ? bits : word == first / 64 ? bits & (bit(first) - 1) : 0;
+        });
+    }
+
     std::size_t count() const noexcept {
         std::size_t found = 0;
         for (std::size_t group = 0; group < summary_.size(); ++group)
@@ -143,12 +163,15 @@ public:
                                           static_cast<std::size_t>(std::countr_zero(words_[word])));
     }
 
-    /// For a filtered set, which stays so. It has a slot, and none before `group`.
+    /// These two are for a set in which `filter_words` has left no empty word marked in the summary, and they
+    /// keep it so. `take_lowest` needs a set that has a slot, and none before `group`.
     std::uint32_t take_lowest(std::size_t group) noexcept {
         while (summary_[group] == 0) ++group;
-        const std::uint32_t slot = first_in_group(group);
+        return take(first_in_group(group));
+    }
+    std::uint32_t take(std::uint32_t slot) noexcept {
         erase(slot);
-        if (words_[slot / 64] == 0) summary_[group] &= ~bit(slot / 64);
+        if (words_[slot / 64] == 0) summary_[slot / 4096] &= ~bit(slot / 64);
         return slot;
     }
 

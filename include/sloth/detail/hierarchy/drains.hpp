@@ -1,6 +1,7 @@
 #pragma once
 
-// Handing a hierarchy's changes to a consumer: by callbacks, or into a buffer.
+// Handing a hierarchy's changes to a consumer: by callbacks, or into a buffer. A drain marks and computes
+// under the hierarchy's lock, as a read does, so the two may run at the same time.
 
 #include <concepts>
 #include <cstring>
@@ -14,40 +15,65 @@
 
 namespace sloth::detail {
 
-/// `which` is a channel's number or a `Subscription`.
+/// `which` is a channel's number or a `Subscription`. The caller holds the lock.
 template <Scalar T, AxisConvention Axes, class Which>
 Channel& open_channel(HierarchyStorage<T, Axes>& in, Which& which) {
     hand_over_changes(in);
     return in.channels.open(which, in.indices);
 }
 
-/// Calls `changed(slot, world matrix)` and `released(slot)`.
-template <Scalar T, AxisConvention Axes, class Which, class Changed, class Released>
-void drain_channel(HierarchyStorage<T, Axes>& in, Which& which, Changed&& changed, Released&& released) {
-    Channel& channel = open_channel(in, which);
-    std::vector<LineVector<Mat4<T>>> outgrown;
-    const OnExit unpin([&, outer = in.outgrown] { in.outgrown = outer; });
-    if (!in.outgrown) in.outgrown = &outgrown;
-    const auto prepare = [&in](std::span<const std::uint32_t> batch) { compute_batch(in, batch); };
+/// Calls `changed(slot, world matrix)` and `released(slot)`. They run without the lock.
+template <Scalar T, AxisConvention Axes, class Changed, class Released>
+void drain_channel(HierarchyStorage<T, Axes>& in, std::size_t number, Changed&& changed,
+                   Released&& released) {
+    Channel& channel = in.locked([&]() -> Channel& { return open_channel(in, number); });
+    const auto prepare = [&in](std::span<const std::uint32_t> batch) {
+        in.locked([&] { compute_batch(in, batch); });
+    };
     const auto visit = [&in, &changed](std::uint32_t index) {
         // An earlier callback may have written.
-        if (in.write_state != WriteState::none) [[unlikely]]
+        if (atomic_load<Order::relaxed>(in.write_state) != WriteState::none) [[unlikely]]
             resolve_node(in, index);
-        changed(index - 1, std::as_const(in.worlds[index]));
+        // A copy, since the callback may make the array grow or go.
+        const Mat4<T> matrix = load_matrix(&in.worlds[index][0].x);
+        changed(index - 1, matrix);
     };
     in.channels.template drain<batch_size>(channel, prepare, visit,
                                            [&](std::uint32_t index) { released(index - 1); });
 }
+
+/// Calls `changed(slot)` and `released(slot)` for a channel of `drain_local`.
+template <Scalar T, AxisConvention Axes, class Changed, class Released>
+void drain_edits(HierarchyStorage<T, Axes>& in, std::size_t number, Changed&& changed, Released&& released) {
+    Channels& channels = in.local_channels;
+    channels.grow(in.capacity);
+    in.locked([&] {
+        mark(in);
+        in.edited.take_words([&](std::size_t word, std::uint64_t bits) {
+            channels.change_word(word, bits & in.indices.used_bits(word));
+        });
+    });
+    channels.drain<32>(
+        channels.open(number, in.indices), [](std::span<const std::uint32_t>) {},
+        [&](std::uint32_t index) { changed(index - 1); }, [&](std::uint32_t index) { released(index - 1); });
+}
+
+// ---- The callers of the rest hold the lock.
 
 /// Opens a channel for a buffer that is relative to `origin`, and stores zero in its slots that have no node.
 template <Scalar T, AxisConvention Axes, class Matrix>
 Channel& open_buffer(HierarchyStorage<T, Axes>& in, std::size_t number, std::span<Matrix> buffer,
                      const Vec3<T>& origin) {
     Channel& channel = open_channel(in, number);
-    if (!same(load(channel.origin), Vec3<double>(origin))) {
-        store(channel.origin, Vec3<double>(origin));
+    const auto address = reinterpret_cast<std::uintptr_t>(buffer.data());
+    const bool is_other_buffer = channel.buffer != address || channel.matrix_bytes != sizeof(Matrix);
+    if (is_other_buffer || !same(load(channel.origin), Vec3<double>(origin)))
         in.indices.insert_used(channel.changed);
-    }
+    channel.filled_slots = is_other_buffer ? 0 : (std::min)(channel.filled_slots, in.slot_count);
+    channel.buffer = address;
+    channel.matrix_bytes = sizeof(Matrix);
+    store(channel.origin, Vec3<double>(origin));
+
     const Matrix zero(typename Matrix::value_type(0));
     channel.released.drain([&](std::uint32_t index) { buffer[index - 1] = zero; });
     // A node that came and went between two drains is never released.
@@ -96,6 +122,23 @@ void drain_converted(HierarchyStorage<T, Axes>& in, Channel& channel, Matrix* bu
             store_matrix(convert(in.worlds[batch[i]]), buffer[batch[i] - 1]);
         }
     });
+}
+
+/// The matrices by slot, with zero in the free ones. All nodes are clean.
+template <Scalar T, AxisConvention Axes>
+std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& in) {
+    in.ghosts.drain([&](std::uint32_t index) {
+        if (!in.indices.is_used(index)) in.worlds[index] = Mat4<T>(T(0));
+    });
+    if (in.slot_count < in.worlds.size()) return std::span(in.worlds).subspan(1, in.slot_count);
+
+    // Readers that take no lock may be using the hierarchy's own array, so that cannot grow here. They may
+    // also be using what an earlier call gave, so only the matrices that differ are stored.
+    in.padded_worlds.resize(in.slot_count, Mat4<T>(T(0)));
+    for (std::size_t index = 1; index < in.worlds.size(); ++index)
+        if (std::memcmp(&in.padded_worlds[index - 1], &in.worlds[index], sizeof(Mat4<T>)) != 0)
+            in.padded_worlds[index - 1] = in.worlds[index];
+    return in.padded_worlds;
 }
 
 }  // namespace sloth::detail

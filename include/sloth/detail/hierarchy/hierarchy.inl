@@ -4,7 +4,8 @@ namespace sloth {
 
 template <Scalar T, AxisConvention Axes>
 Hierarchy<T, Axes>::Hierarchy(Hierarchy&& other) noexcept
-    : storage_(std::move(other.storage_.channels), &detail::notify_node<T, Axes>) {
+    : storage_(std::move(other.storage_.channels), std::move(other.storage_.local_channels),
+               &detail::notify_node<T, Axes>) {
     detail::take_nodes(storage_, other.storage_);
 }
 
@@ -25,6 +26,15 @@ template <Scalar T, AxisConvention Axes>
 NodeId Hierarchy<T, Axes>::create(NodeId parent) {
     if ((parent && !contains(parent)) || !detail::make_room(storage_, 1)) return {};
     return detail::create_node<T, Axes>(storage_, view(parent), {}).id();
+}
+
+template <Scalar T, AxisConvention Axes>
+NodeId Hierarchy<T, Axes>::create_at(std::uint32_t slot, NodeId parent) {
+    const std::size_t limit = (std::max)(std::size_t{slot_count()}, storage_.reserved) + (1U << 20);
+    if (slot > limit || slot >= storage_.slot_limit || id_at(slot) || (parent && !contains(parent)))
+        return {};
+    storage_.reserve(std::size_t{slot} + 1);
+    return detail::create_node<T, Axes>(storage_, view(parent), {}, slot + 1).id();
 }
 
 template <Scalar T, AxisConvention Axes>
@@ -72,11 +82,9 @@ Status Hierarchy<T, Axes>::set_world_poses(std::span<const NodeId> ids, std::spa
 }
 
 template <Scalar T, AxisConvention Axes>
-auto Hierarchy<T, Axes>::world_matrices() const noexcept -> std::span<const mat4> {
+auto Hierarchy<T, Axes>::world_matrices() const -> std::span<const mat4> {
     resolve();
-    if (storage_.worlds.empty()) return {};
-    const std::span<const mat4> all = std::span(storage_.worlds).subspan(1);
-    return all.size() > slot_count() ? all.first(slot_count()) : all;
+    return storage_.locked([&] { return detail::matrices_by_slot(storage_); });
 }
 
 template <Scalar T, AxisConvention Axes>
@@ -93,8 +101,17 @@ Status Hierarchy<T, Axes>::drain(std::size_t channel, Changed&& changed, Release
 }
 
 template <Scalar T, AxisConvention Axes>
+template <std::invocable<std::uint32_t> Changed, std::invocable<std::uint32_t> Released>
+Status Hierarchy<T, Axes>::drain_local(std::size_t channel, Changed&& changed, Released&& released) {
+    if (channel >= detail::Channels::limit) return Status::bad_index;
+    detail::drain_edits(storage_, channel, changed, released);
+    return Status::ok;
+}
+
+template <Scalar T, AxisConvention Axes>
 Status Hierarchy<T, Axes>::drain_into(std::size_t channel, std::span<mat4> matrices) {
     if (const Status status = check_drain(channel, matrices.size()); status != Status::ok) return status;
+    const detail::LockGuard guard(storage_.lock);
     detail::drain_matrices(storage_, detail::open_buffer(storage_, channel, matrices, vec3(T(0))),
                            matrices.data());
     return Status::ok;
@@ -103,6 +120,7 @@ Status Hierarchy<T, Axes>::drain_into(std::size_t channel, std::span<mat4> matri
 template <Scalar T, AxisConvention Axes>
 Status Hierarchy<T, Axes>::drain_into(std::size_t channel, std::span<mat3x4> rows) {
     if (const Status status = check_drain(channel, rows.size()); status != Status::ok) return status;
+    const detail::LockGuard guard(storage_.lock);
     detail::drain_converted(storage_, detail::open_buffer(storage_, channel, rows, vec3(T(0))), rows.data(),
                             [](const mat4& world) -> const mat4& { return world; });
     return Status::ok;
@@ -113,6 +131,7 @@ template <class Matrix>
 Status Hierarchy<T, Axes>::drain_relative(std::size_t channel, std::span<Matrix> buffer, const vec3& origin) {
     if (const Status status = check_drain(channel, buffer.size()); status != Status::ok) return status;
     if (!detail::is_finite(origin)) return Status::not_finite;
+    const detail::LockGuard guard(storage_.lock);
     detail::drain_converted(storage_, detail::open_buffer(storage_, channel, buffer, origin), buffer.data(),
                             [origin](const mat4& world) { return detail::camera_relative(world, origin); });
     return Status::ok;
@@ -123,9 +142,10 @@ template <std::invocable<std::size_t, const detail::GroupJob<T, Axes>&> Parallel
 Status Hierarchy<T, Axes>::drain_into(std::size_t channel, std::span<mat4> matrices,
                                       ParallelFor&& parallel_for) {
     if (const Status status = check_drain(channel, matrices.size()); status != Status::ok) return status;
-    detail::Channel& opened = detail::open_buffer(storage_, channel, matrices, vec3(T(0)));
-    const auto stored = [&](std::size_t word, std::uint64_t bits) { opened.deliver_word(word, bits); };
-    detail::compute_in_rounds(storage_, parallel_for, matrices.data(), stored);
+    detail::Channel& opened = storage_.locked(
+        [&]() -> detail::Channel& { return detail::open_buffer(storage_, channel, matrices, vec3(T(0))); });
+    detail::compute_in_rounds<T, Axes>({&storage_, matrices.data(), &opened}, parallel_for);
+    const detail::LockGuard guard(storage_.lock);
     detail::drain_matrices(storage_, opened, matrices.data());
     return Status::ok;
 }

@@ -12,20 +12,28 @@ namespace sloth::detail {
 template <Scalar T, AxisConvention Axes>
 struct GroupJob {
     HierarchyStorage<T, Axes>* storage;
-    Mat4<T>* buffer;  ///< Or null.
+    Mat4<T>* buffer = nullptr;  ///< For `drain_into`, as is the channel.
+    Channel* channel = nullptr;
 
     void operator()(std::size_t group) const noexcept {
         HierarchyStorage<T, Axes>& in = *storage;
         in.lock.lock_shared();
         std::uint32_t* const list = in.scratch.data() + 4096 * group;
         std::size_t count = 0;
+        std::uint64_t listed[64] = {};
         in.unresolved.for_each_in_group(group, [&](std::uint32_t node) {
             const std::uint32_t parent = in.links[node].parent;
+            const bool is_ready = (parent / 4096 == group) | !in.unresolved.contains(parent);
             list[count] = node;
-            count += (parent / 4096 == group) | !in.unresolved.contains(parent);
+            count += is_ready;
+            listed[node / 64 % 64] |= std::uint64_t{is_ready} << node % 64;
         });
         if (count != 0 && buffer) compute_rising<Output::stored>(in, {list, count}, buffer);
         if (count != 0 && !buffer) compute_rising<Output::none>(in, {list, count}, buffer);
+        // Only this job knows what it has stored. Once it lets go of the lock, a reader may compute the rest.
+        for (std::size_t word = 64 * group; channel && word < 64 * (group + 1); ++word)
+            if (const std::uint64_t bits = listed[word % 64])
+                channel->deliver_word(word, bits & ~bit_of_each<SlotState::dirty>(&in.states[64 * word]));
         in.lock.unlock_shared();
     }
     void operator()(std::size_t begin, std::size_t end) const noexcept {
@@ -44,24 +52,22 @@ bool begin_round(HierarchyStorage<T, Axes>& in, std::size_t groups, std::size_t&
     before = in.dirty_count;
     // In depth-first order, this leaves no group waiting for another.
     in.clean_children.is_worthwhile = false;
-    find_dirty(in, ignore_word);
+    find_dirty(in);
     for (std::size_t group = 0; group < groups; ++group)
         compute_path(in, in.unresolved.first_in_group(group));
-    find_dirty(in, ignore_word);
+    find_dirty(in);
     return in.has_jobs = true;
 }
 
-/// Computes as many nodes as it pays to. `computed(word, bits)` hears of those that the jobs have done, and
-/// so have written to `buffer`.
-template <Scalar T, AxisConvention Axes, class ParallelFor, class Computed>
-void compute_in_rounds(HierarchyStorage<T, Axes>& in, ParallelFor& parallel_for, Mat4<T>* buffer,
-                       Computed&& computed) {
+/// Computes as many nodes as it pays to.
+template <Scalar T, AxisConvention Axes, class ParallelFor>
+void compute_in_rounds(const GroupJob<T, Axes>& job, ParallelFor& parallel_for) {
+    HierarchyStorage<T, Axes>& in = *job.storage;
     const std::size_t groups = in.last_index() / 4096 + 1;
-    const GroupJob<T, Axes> job{&in, buffer};
     for (std::size_t before = ~std::size_t{0}; begin_round(in, groups, before);) {
         const OnExit end_round([&] {
             const LockGuard guard(in.lock);
-            find_dirty(in, computed);
+            find_dirty(in);
             in.has_jobs = false;
         });
         parallel_for(groups, job);

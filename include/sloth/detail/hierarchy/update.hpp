@@ -152,20 +152,17 @@ void compute_batch(HierarchyStorage<T, Axes>& in, std::span<const std::uint32_t>
     if (skipped.dirty != 0) compute_stragglers(in, nodes, buffer);
 }
 
-/// Leaves just the dirty nodes in `unresolved`, and counts them. `clean(word, bits)` hears of the rest.
-template <Scalar T, AxisConvention Axes, class Clean>
-void find_dirty(NodeArrays<T, Axes>& in, Clean&& clean) noexcept {
+/// Leaves just the dirty nodes in `unresolved`, and counts them.
+template <Scalar T, AxisConvention Axes>
+void find_dirty(NodeArrays<T, Axes>& in) noexcept {
     std::size_t count = 0;
     in.unresolved.filter_words([&](std::size_t word, std::uint64_t bits) {
         const std::uint64_t dirty = bits & bit_of_each<SlotState::dirty>(&in.states[64 * word]);
-        clean(word, bits ^ dirty);
         count += bit_count(dirty);
         return dirty;
     });
     in.dirty_count = count;
 }
-
-inline constexpr auto ignore_word = [](std::size_t, std::uint64_t) {};
 
 template <Scalar T, AxisConvention Axes>
 void resolve_all(HierarchyStorage<T, Axes>& in) noexcept {
@@ -174,7 +171,7 @@ void resolve_all(HierarchyStorage<T, Axes>& in) noexcept {
     mark(in);
     if (in.dirty_count != 0) {
         hand_over_changes(in);
-        find_dirty(in, ignore_word);
+        find_dirty(in);
         in.unresolved.template for_each_batch<batch_size>(
             [&](std::span<const std::uint32_t> nodes) { compute_batch(in, nodes); });
         in.unresolved.clear();

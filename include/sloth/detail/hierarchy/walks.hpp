@@ -1,25 +1,27 @@
 #pragma once
 
-// Walks over a hierarchy. They keep ids and check them at each step, so a loop may edit any node.
+// Walks over a hierarchy. They keep ids and check them at each step, so a loop may edit any node. They skip
+// the nodes that were created or moved in the tree since the loop began, so every loop comes to an end.
 
+#include "../tree/level_stack.hpp"
 #include "../tree/range.hpp"
 #include "slot_view.hpp"
 
 namespace sloth::detail {
 
-/// The children of a node, or with `Deep` all its descendants.
-template <Scalar T, AxisConvention Axes, bool Deep>
-class IdWalk {
+/// What both kinds of walk have: the visited node, and the time at which they began.
+template <Scalar T, AxisConvention Axes>
+class WalkPosition {
+public:
     using View = SlotView<T, Axes>;
 
-public:
-    IdWalk() = default;
-    explicit IdWalk(View root) noexcept : in_(root.in), root_(root.id()), parent_(root_) {}
+    /// An id, so that a range which outlives its node is empty.
+    struct Top {
+        Top(View node) noexcept : in(node.in), id(node.id()) {}
 
-    void start() noexcept {
-        relinks_ = in_->relinks;
-        visit(view(root_).first_child());
-    }
+        HierarchyStorage<T, Axes>* in;
+        NodeId id;
+    };
 
     View node() const noexcept { return {in_, node_.slot() + 1}; }
 
@@ -28,94 +30,130 @@ public:
         return View::template reference<Item>(*in_, node_);
     }
 
+protected:
+    WalkPosition() = default;
+    explicit WalkPosition(Top top) noexcept : in_(top.in), began_at_(top.in->link_clock) {}
+
+    bool is_new(std::uint32_t index) noexcept {
+        // The clock starts over when it runs out.
+        if (began_at_ > in_->link_clock) began_at_ = 0;
+        return in_->link_clock != began_at_ && in_->records[index].linked_at > began_at_;
+    }
+
+    HierarchyStorage<T, Axes>* in_ = nullptr;
+    NodeId node_;
+
+private:
+    std::uint32_t began_at_ = 0;
+};
+
+/// The children of a node, or with `Deep` all its descendants.
+template <Scalar T, AxisConvention Axes, bool Deep>
+class IdWalk : public WalkPosition<T, Axes> {
+    using View = SlotView<T, Axes>;
+    using WalkPosition<T, Axes>::in_;
+    using WalkPosition<T, Axes>::node_;
+
+public:
+    IdWalk() noexcept {}
+    explicit IdWalk(typename IdWalk::Top top) noexcept : WalkPosition<T, Axes>(top), root_(top.id) {
+        enter(view(root_));
+    }
+
     void advance() noexcept {
-        if (!is_below_root()) return visit({});
-        if constexpr (!Deep) {
-            if (!following_ || child(following_)) {
-                if (child(node_)) previous_ = node_;
-                return visit(child(following_));
+        if constexpr (Deep) {
+            const View visited = view(node_);
+            const bool has_stayed = in_row(node_) && is_below_root();
+            if (first_old(visited.first_child()) && (has_stayed || is_above(view(root_), visited))) {
+                if (row_.following) outer_rows_.push(row_);
+                return enter(visited);
             }
         }
-        View next = at_place();
-        if (next.id() == node_) {
-            const bool descends = Deep && next.first_child();
-            if (descends) parent_ = node_;
-            previous_ = descends ? NodeId() : node_;
-            next = descends ? next.first_child() : next.next();
-        }
-        while (!next && parent_ != root_) {
-            const View done = view(parent_);
-            previous_ = parent_;
-            parent_ = done.parent().id();
-            next = done.next();
-        }
+        View next = next_in_row();
+        while (Deep && !next && back_to_outer_row()) next = next_in_row();
         visit(next);
     }
 
 private:
+    /// A place among the children of one parent.
+    struct Row {
+        NodeId parent, visited, following;
+        NodeId previous;            ///< The last sibling before `visited` that stayed.
+        std::uint32_t relinks = 0;  ///< The hierarchy's, when `parent` was last known to lie below the root.
+    };
+
     View view(NodeId id) const noexcept { return {in_, in_->index_of(id)}; }
 
-    /// None unless it is still among the siblings that are being walked.
-    View child(NodeId id) const noexcept {
+    View first_old(View sibling) noexcept {
+        while (sibling && this->is_new(sibling.index)) sibling = sibling.next();
+        return sibling;
+    }
+
+    /// None unless the node is still where it was in the row.
+    View in_row(NodeId id) noexcept {
         const View found = view(id);
-        return found.parent().id() == parent_ ? found : View{};
+        return found && found.parent().id() == row_.parent && !this->is_new(found.index) ? found : View{};
     }
 
     bool is_below_root() noexcept {
-        if (!in_->contains(parent_)) return false;
-        if (parent_ == root_ || std::exchange(relinks_, in_->relinks) == in_->relinks) return true;
-        return is_above(view(root_), view(parent_));
+        if (!in_->contains(row_.parent)) return false;
+        if (row_.parent != root_ && row_.relinks != in_->relinks && !is_above(view(root_), view(row_.parent)))
+            return false;
+        row_.relinks = in_->relinks;
+        return true;
     }
 
-    /// What stands where the visited node did.
-    View at_place() const noexcept {
-        if (!previous_) return view(parent_).first_child();
-        if (const View previous = child(previous_)) return previous.next();
-        return child(node_) ? child(node_) : child(following_);
+    void enter(View parent) noexcept {
+        row_ = {parent.id(), {}, {}, {}, in_->relinks};
+        visit(first_old(parent.first_child()));
     }
 
     void visit(View next) noexcept {
-        node_ = next.id();
-        following_ = next.next().id();
+        row_.visited = node_ = next.id();
+        row_.following = first_old(next.next()).id();
     }
 
-    HierarchyStorage<T, Axes>* in_ = nullptr;
-    NodeId root_, parent_, node_, following_;
-    NodeId previous_;  ///< The last sibling that was visited and stayed.
-    std::uint32_t relinks_ = 0;
+    /// The next sibling to visit, whichever of the three that the row has noted are still there.
+    View next_in_row() noexcept {
+        if (!row_.following || !is_below_root()) return {};
+        if (in_row(row_.visited)) row_.previous = row_.visited;
+        if (const View following = in_row(row_.following)) return following;
+        if (!row_.previous) return first_old(view(row_.parent).first_child());
+        const View previous = in_row(row_.previous);
+        return previous ? first_old(previous.next()) : View{};
+    }
+
+    bool back_to_outer_row() noexcept {
+        if (!outer_rows_.empty()) {
+            row_ = outer_rows_.pop();
+            return true;
+        }
+        if (!outer_rows_.has_forgotten() || row_.parent == root_ || !is_below_root()) return false;
+        const View done = view(row_.parent);
+        row_ = {done.parent().id(), done.id(), first_old(done.next()).id(), done.id(), in_->relinks};
+        return true;
+    }
+
+    NodeId root_;
+    Row row_;
+    LevelStack<Row, Deep ? remembered_levels : 1> outer_rows_;
 };
 
 /// The nodes that have no parent, by rising slot.
 template <Scalar T, AxisConvention Axes>
-class RootWalk {
-    using View = SlotView<T, Axes>;
-
+class RootWalk : public WalkPosition<T, Axes> {
 public:
     RootWalk() = default;
-    explicit RootWalk(View none) noexcept : in_(none.in) {}
-
-    void start() noexcept {
-        last_ = in_->last_index();
-        advance();
-    }
-
-    View node() const noexcept { return {in_, node_.slot() + 1}; }
-
-    template <class Item>
-    Item item() const noexcept {
-        return View::template reference<Item>(*in_, node_);
-    }
+    explicit RootWalk(typename RootWalk::Top none) noexcept : WalkPosition<T, Axes>(none) { advance(); }
 
     void advance() noexcept {
-        std::uint32_t index = node().index + 1;
-        while (index <= last_ && (in_->serial_at(index) == 0 || in_->links[index].parent != 0)) ++index;
-        node_ = index <= last_ ? in_->id_of(index) : NodeId();
+        const auto& in = *this->in_;
+        std::uint32_t index = this->node().index + 1;
+        while (index <= in.last_index() &&
+               (in.records[index].serial == 0 || in.links[index].parent != 0 || this->is_new(index)))
+            ++index;
+        this->node_ = index <= in.last_index() ? in.id_of(index) : NodeId();
     }
-
-private:
-    HierarchyStorage<T, Axes>* in_ = nullptr;
-    NodeId node_;
-    std::uint32_t last_ = 0;  ///< As at the start, so that a loop which adds roots comes to an end.
 };
 
 }  // namespace sloth::detail

@@ -2,9 +2,9 @@
 
 // Setting many world poses at once, parents first whatever their order in the list.
 //
-// The listed nodes that have children are marked to begin with. A listed node's parent is then clean only if
-// nothing above it is still to be set, so climbing through the dirty ancestors finds all that has to come
-// first.
+// The listed nodes that have children and are about to move are marked dirty to begin with. A listed node's
+// parent is then clean only if nothing above it is still to move, so climbing through the dirty ancestors
+// finds all that has to come first.
 
 #include <span>
 
@@ -44,19 +44,28 @@ private:
     }
 
     void set_parents_first() noexcept {
+        // The second half of `bodies` is a stack, which is left as zeros too.
+        std::uint32_t* const bottom = in.bodies.data() + in.capacity;
+        std::uint32_t* moving = bottom;
+        mark(in);
         for (std::size_t i = 0; i < ids.size(); ++i) {
             const std::uint32_t index = in.index_of(ids[i]);
             if (index == 0) {
                 status = Status::stale_id;
                 continue;
             }
-            in.bodies[index] = static_cast<std::uint32_t>(i + 1);
-            if (in.links[index].first_child) in.post(index);
+            const bool is_repeat = std::exchange(in.bodies[index], static_cast<std::uint32_t>(i + 1)) != 0;
+            if (!is_repeat && in.links[index].first_child && !in.states[index].has(SlotState::dirty))
+                *moving++ = index;
         }
+        // Asking a node reads it, and a read would compute what was marked. So all are asked before any is
+        // marked.
+        for (std::uint32_t* at = bottom; at != moving; ++at)
+            if (!would_move(*at, in.bodies[*at] - 1)) *at = 0;
+        while (moving != bottom)
+            if (const std::uint32_t index = std::exchange(*--moving, 0)) in.outdate_alone(index);
         mark(in);
 
-        // The second half is a stack, and is left as zeros too.
-        std::uint32_t* const bottom = in.bodies.data() + in.capacity;
         for (std::size_t i = 0; i < ids.size(); ++i) {
             prefetch_after(i);
             std::uint32_t index = in.index_of(ids[i]);
@@ -75,6 +84,18 @@ private:
                 if (top == bottom) break;
             }
         }
+    }
+
+    /// For a clean node. A wrong yes would report a sleeping body's subtree as moved, and a wrong no would
+    /// misplace it.
+    bool would_move(std::uint32_t index, std::size_t place) const noexcept {
+        // Most are clearly somewhere else than they were, and need no closer look.
+        const Vec3<T> origin(in.worlds[index][3]), step = positions[place] - origin;
+        const Vec3<T> parent(in.worlds[in.links[index].parent][3]);
+        if (glm::dot(step, step) > T(1e-9) * (glm::dot(origin, origin) + glm::dot(parent, parent)))
+            return true;
+        const auto change = change_for(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
+        return change.moves || change.turns;
     }
 
     SLOTH_DETAIL_INLINE void set(std::uint32_t index, std::size_t place) noexcept {

@@ -1,43 +1,112 @@
 // `aim`, for each storage. ik.hpp has the contract.
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "../maths/local_setters.hpp"
 #include "pivot.hpp"
 
 namespace sloth::detail::ik {
 
+/// The point on the line of sight that is `distance` from the joint. Turning that point towards the target
+/// puts the target on the line. If the target is too near for that, it gives the line's nearest point.
+inline Vector point_in_sight(const Vector& eye, const Vector& axis, double distance) noexcept {
+    if (is_zero(eye)) return axis;
+    const double along = glm::dot(eye, axis);
+    const double reach = std::sqrt((std::max)(0.0, along * along - squared(eye) + distance * distance));
+    const Vector point = eye + axis * (std::max)(0.0, reach - along);
+    return is_zero(point) ? axis : direction(point);
+}
+
+/// The angle about the unit vector `axis` from one vector to another, both perpendicular to it.
+inline double angle_about(const Vector& axis, const Vector& from, const Vector& to) noexcept {
+    return std::atan2(glm::dot(axis, glm::cross(from, to)), glm::dot(from, to));
+}
+
+/// A joint's line of sight and its target, in the space in which the joint's turn is rigid.
+struct Aim {
+    Vector axis, eye, target;
+    Vector up, world_up;  ///< `up` is zero if the joint is not to roll.
+
+    /// The angle about `hinge` that brings the line of sight nearest to the target.
+    double hinge_angle(const Vector& hinge) const noexcept {
+        const Vector flat_axis = side_of(hinge, axis), side = side_of(hinge, target);
+        if (is_zero(flat_axis) || is_zero(side)) return 0;
+        const Vector point =
+            point_in_sight(perpendicular_part(hinge, eye), flat_axis, glm::dot(side, target));
+        return angle_about(hinge, point, side);
+    }
+
+    /// Follows `turn` with a `share` of the roll about `pivot` that puts `up` in the plane of the axis and
+    /// `world_up`. Stretch keeps a plane a plane, so the joint is then upright as drawn too.
+    Rotation rolled(const Rotation& turn, const Vector& pivot, double share) const noexcept {
+        const Vector normal = turn * glm::cross(axis, side_of(axis, up));
+        const Vector from = side_of(pivot, normal), to = side_of(pivot, world_up);
+        if (is_zero(from) || is_zero(to)) return turn;
+        // The normal has to end perpendicular to `world_up`. Their parts along the pivot stay as they are.
+        const double fixed = glm::dot(normal, pivot) * glm::dot(world_up, pivot);
+        const double cosine =
+            std::clamp(-fixed / (glm::dot(normal, from) * glm::dot(world_up, to)), -1.0, 1.0);
+        const double angle =
+            std::remainder(angle_about(pivot, from, to) + std::acos(cosine), 2 * std::numbers::pi);
+        return glm::angleAxis(angle * share, pivot) * turn;
+    }
+};
+
 template <NodeView V>
 Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
-    if (!is_finite(goal.target) || !is_finite(goal.axis) || !is_finite(goal.max_angle))
+    using T = ScalarOf<V>;
+    if (!is_finite(goal.target, goal.axis, goal.hinge, goal.up, goal.world_up, goal.offset) ||
+        !is_finite(goal.max_angle))
         return Status::not_finite;
     if (const Status status = check_weight(goal.weight); status != Status::ok) return status;
     if (is_zero(goal.axis)) return Status::zero_axis;
     const Pivot pivot(joint);
     if (pivot.status != Status::ok) return pivot.status;
-    Vector sight = direction(Vector(goal.target) - pivot.origin);
-    if (goal.weight == 0 || goal.max_angle <= 0 || is_zero(sight)) return Status::ok;
+    if (goal.weight == 0 || goal.max_angle <= 0 || same(Vector(goal.target), pivot.origin)) return Status::ok;
 
     const LocalOf<V> local = joint.local();
     const Rotation rotation = rotation_in(local);
-    const Vector own = direction(Vector(goal.axis)), stretched = stretch_in(local) * own;
-    const Vector axis = rotation * (is_zero(stretched) ? own : direction(stretched));
-    const Vector up = rotation * axis_vector<double>(AxesOf<V>::up);
+    const Matrix stretch = stretch_in(local);
+    const auto as_drawn = [&](const Vec3<T>& own) {
+        if (is_zero(own)) return Vector(0.0);
+        const Vector stretched = stretch * direction(Vector(own));
+        return rotation * direction(is_zero(stretched) ? Vector(own) : stretched);
+    };
+    const Vector convention_up = axis_vector<double>(AxesOf<V>::up);
+    const Aim aim{as_drawn(goal.axis), rotation * (stretch * Vector(goal.offset)),
+                  pivot.point(Vector(goal.target)), as_drawn(goal.up),
+                  pivot.inverse * (is_zero(goal.world_up) ? convention_up : Vector(goal.world_up))};
+    const double weight = std::min<double>(goal.weight, 1), limit = goal.max_angle;
+    const bool is_limited = goal.max_angle < AimGoal<T>{}.max_angle;
+    const auto apply = [&](const Rotation& turn) {
+        return set_local_rotation(joint, with_precision<T>(turn * rotation));
+    };
+
+    if (!is_zero(goal.hinge)) {
+        const Vector hinge = rotation * direction(Vector(goal.hinge));
+        return apply(glm::angleAxis(std::clamp(aim.hinge_angle(hinge), -limit, limit) * weight, hinge));
+    }
+
+    const Vector spare = rotation * convention_up, towards = direction(aim.target);
+    Rotation turn =
+        shortest_arc(point_in_sight(aim.eye, aim.axis, glm::dot(towards, aim.target)), towards, spare);
+    if (!is_zero(aim.up)) turn = aim.rolled(turn, towards, 1);
+    if (weight == 1 && !is_limited) return apply(turn);
 
     // Non-uniform scale changes angles, so the arc is cut short in the world.
-    if (goal.weight < 1 || goal.max_angle < AimGoal<ScalarOf<V>>{}.max_angle) {
-        const Vector drawn = glm::normalize(pivot.shape * axis);
-        const double whole = std::atan2(glm::length(glm::cross(drawn, sight)), glm::dot(drawn, sight));
-        const double angle = std::min<double>(whole, goal.max_angle) * std::min<double>(goal.weight, 1);
-        if (angle < whole) {
-            Vector side = side_of(drawn, sight);
-            if (is_zero(side) && whole < 1) side = direction(perpendicular_part(drawn, sight));
-            if (is_zero(side)) side = some_side_of(drawn, pivot.shape * glm::cross(up, axis));
-            sight = drawn * std::cos(angle) + side * std::sin(angle);
-        }
-    }
-    const Rotation turn = shortest_arc(axis, direction(pivot.inverse * sight), up);
-    return set_local_rotation(joint, with_precision<ScalarOf<V>>(turn * rotation));
+    const Vector drawn = glm::normalize(pivot.shape * aim.axis),
+                 sight = glm::normalize(pivot.shape * (turn * aim.axis));
+    const double whole = std::atan2(glm::length(glm::cross(drawn, sight)), glm::dot(drawn, sight));
+    const double angle = (std::min)(whole, limit) * weight;
+    if (weight == 1 && angle >= whole) return apply(turn);
+    Vector side = side_of(drawn, sight);
+    if (is_zero(side) && whole < 1) side = direction(perpendicular_part(drawn, sight));
+    if (is_zero(side)) side = some_side_of(drawn, pivot.shape * glm::cross(spare, aim.axis));
+    const Vector reached = direction(pivot.inverse * (drawn * std::cos(angle) + side * std::sin(angle)));
+    turn = shortest_arc(aim.axis, reached, spare);
+    return apply(is_zero(aim.up) ? turn : aim.rolled(turn, reached, weight));
 }
 
 }  // namespace sloth::detail::ik

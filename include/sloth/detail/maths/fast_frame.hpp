@@ -145,7 +145,20 @@ SLOTH_DETAIL_INLINE Q rotation_from(Q forward, Q normal) noexcept {
     return scaled_quat(m, lengths * lengths.template shuffle<1, 0, 3, 2>());
 }
 
+/// Whether no lane differs by more than the square root of `limit`.
+template <class Q>
+SLOTH_DETAIL_INLINE bool is_close(Q a, Q b, Q limit) noexcept {
+    return ((a - b) * (a - b)).all_at_most(limit);
+}
+
 }  // namespace quad
+
+/// Whether no part of two unit quaternions differs by more than `tolerance`, up to their sign.
+template <Scalar T>
+SLOTH_DETAIL_INLINE bool is_same_rotation(const Quat<T>& a, const Quat<T>& b, T tolerance) noexcept {
+    const Quad<T> p = quad::of(a), q = quad::of(b);
+    return quad::is_close(p.flipped_by(quad::sum(p * q)), q, Quad<T>::splat(tolerance * tolerance));
+}
 
 /// Its answers hold only for a frame that has passed `is_uniform`.
 template <Scalar T>

@@ -54,7 +54,6 @@ public:
         set(unit_bits | order_bits, static_cast<unsigned>(unit) | static_cast<unsigned>(order) << 2);
     }
     void clear_euler() noexcept { set(unit_bits | order_bits, 0); }
-    void clear_rare_parts() noexcept { set(unit_bits | order_bits | shear_bit, 0); }
     void set_inherit(Inherit mode) noexcept { set(inherit_bits, static_cast<unsigned>(mode) << 5); }
     void set_sheared(bool sheared) noexcept { set(shear_bit, sheared ? shear_bit : 0); }
 
@@ -91,6 +90,14 @@ struct PackedTrs {
 
     friend bool operator==(const PackedTrs&, const PackedTrs&) = default;
 };
+
+/// Updates the flags of a node that is about to be given a whole `Trs` with this rotation. That clears the
+/// shear, but typed angles stay if the rotation does.
+template <Scalar T>
+void clear_rare_parts(LocalFlags& flags, const PackedTrs<T>& present, const Quat<T>& rotation) noexcept {
+    flags.set_sheared(false);
+    if (!same(load(present.rotation), rotation)) flags.clear_euler();
+}
 
 /// The local parts that few nodes have. Each counts only while the node's flags say so.
 template <Scalar T, AxisConvention Axes>

@@ -82,40 +82,68 @@ Status set_local_shear(V node, const Vec3Of<V>& cosines) {
     return Status::ok;
 }
 
-/// Gives `local` the parts of a matrix. Where that leaves a choice, it stays near to the signs of `wanted`
-/// and to the rotation `near_to`.
+/// `found` on each axis, or `present` where the two agree within a relative `tolerance`.
+template <Scalar T>
+SLOTH_DETAIL_INLINE Vec3<T> unless_rounding(Vec3<T> found, const Vec3<T>& present, T tolerance) noexcept {
+    for (glm::length_t i = 0; i < 3; ++i)
+        if (std::abs(found[i] - present[i]) <= tolerance * std::abs(present[i])) found[i] = present[i];
+    return found;
+}
+
+/// Stores parts that were worked out from a matrix. A rotation or scale that differs from the present one
+/// only by rounding stays as it is, so a scale of 1 stays exactly 1 and typed angles are kept.
 template <Scalar T, AxisConvention Axes>
-Status decompose_into(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to) noexcept {
-    if (const FastFrame fast(wanted.ref()); fast.is_unsheared() && is_finite(wanted.origin(), fast.scale())) {
-        Quat<T> rotation = fast.template rotation<Axes>();
-        if (const Status status = normalise(rotation); status != Status::ok) return status;
-        local.trs = PackedTrs<T>::of({wanted.origin(), rotation, fast.scale()});
+Status store_parts(Local<T, Axes>& local, Trs<T> parts, const Shear<T, Axes>& shear,
+                   T scale_tolerance) noexcept {
+    if (const Status status = normalise(parts.rotation); status != Status::ok) return status;
+    if (is_same_rotation(parts.rotation, local.rotation(), 4 * epsilon<T>)) {
+        parts.rotation = local.rotation();
+    } else {
         local.flags.clear_euler();
-        local.set_shear({});
-        return Status::ok;
     }
-    const auto basis = decompose<Axes>(wanted.linear(), wanted.signs, glm::mat3_cast(near_to));
-    if (!is_finite(wanted.matrix) || !is_finite(basis.scale)) return Status::not_finite;
-    Quat<T> rotation = glm::quat_cast(basis.rotation);
-    if (const Status status = normalise(rotation); status != Status::ok) return status;
-    local.trs = PackedTrs<T>::of({wanted.origin(), rotation, basis.scale});
-    local.flags.clear_euler();
-    local.set_shear(Shear<T, Axes>::of(basis.shear));
+    parts.scale = unless_rounding(parts.scale, local.scale(), scale_tolerance);
+    local.trs = PackedTrs<T>::of(parts);
+    local.set_shear(shear);
     return Status::ok;
 }
 
+/// Gives `local` the parts of a matrix. Where that leaves a choice, it stays near to the signs of `wanted`
+/// and to the rotation `near_to`.
+template <Scalar T, AxisConvention Axes>
+Status decompose_into(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to,
+                      T scale_tolerance = rounding<T>) noexcept {
+    if (const FastFrame fast(wanted.ref()); fast.is_unsheared() && is_finite(wanted.origin(), fast.scale()))
+        return store_parts(local, {wanted.origin(), fast.template rotation<Axes>(), fast.scale()}, {},
+                           scale_tolerance);
+    const auto basis = decompose<Axes>(wanted.linear(), wanted.signs, glm::mat3_cast(near_to));
+    if (!is_finite(wanted.matrix) || !is_finite(basis.scale)) return Status::not_finite;
+    return store_parts(local, {wanted.origin(), glm::quat_cast(basis.rotation), basis.scale},
+                       Shear<T, Axes>::of(basis.shear), scale_tolerance);
+}
+
+/// Marks nothing if the locals stay as they are.
 template <NodeView V>
 Status set_decomposed(V node, const FrameOf<V>& wanted, const QuatOf<V>& near_to) {
-    LocalOf<V> local = node.local();
+    const LocalOf<V> present = node.local();
+    LocalOf<V> local = present;
     const Status status = decompose_into(local, wanted, near_to);
-    if (status == Status::ok) node.set_local(local);
+    if (status == Status::ok && local != present) node.set_local(local);
     return status;
+}
+
+/// `set_local_position`, but it marks nothing if the node is there already.
+template <NodeView V>
+Status move_to(V node, const Vec3Of<V>& position) noexcept {
+    return is_finite(position) && same(position, node.local().position())
+               ? Status::ok
+               : set_local_position(node, position);
 }
 
 template <NodeView V>
 Status set_local_matrix(V node, const Mat4Of<V>& matrix) {
     if (const Status status = check_affine(matrix); status != Status::ok) return status;
     const LocalOf<V> local = node.local();
+    if (same(Mat3Of<V>(matrix), local.frame().linear())) return move_to(node, Vec3Of<V>(matrix[3]));
     return set_decomposed(node,
                           {make_affine(Mat3Of<V>(matrix), Vec3Of<V>(matrix[3])), Signs::of(local.scale())},
                           local.rotation());

@@ -23,10 +23,11 @@ SLOTH_DETAIL_INLINE bool has_moderate_scale(V node) noexcept {
            scale.x + scale.y + scale.z < T(1e20);
 }
 
-/// The world values that are not null, as local ones.
+/// The world values that are not null, as local ones. `turn_slack` says how much the parent's shape may have
+/// amplified the rotation's rounding.
 template <NodeView V>
 SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* position, const QuatOf<V>* rotation,
-                                                Trs<ScalarOf<V>>& trs) noexcept {
+                                                Trs<ScalarOf<V>>& trs, ScalarOf<V>& turn_slack) noexcept {
     if (position) trs.position = *position;
     if (rotation) trs.rotation = *rotation;
     if (const Status status = normalise(trs.rotation); status != Status::ok) return status;
@@ -35,11 +36,13 @@ SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* positio
 
     if (place.is_direct() && has_moderate_scale(node)) {
         if (const FastFrame fast(place.parent.cached_frame()); fast.is_well_conditioned()) {
+            turn_slack = ScalarOf<V>(1e-4);
             if (position) trs.position = fast.inverse_point(*position);
             if (rotation) trs.rotation = fast.template local_rotation<AxesOf<V>>(trs.rotation);
             return normalise(trs.rotation);
         }
     }
+    turn_slack = 4;
     const FrameOf<V> frame = place.frame();
     const InverseOf<V> space = place.inverse(frame);
     if (space.status != Status::ok) return space.status;
@@ -54,36 +57,49 @@ SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* positio
     return normalise(trs.rotation);
 }
 
-/// Whether no lane differs by more than the square root of `limit`.
-template <class Q>
-SLOTH_DETAIL_INLINE bool is_close(Q a, Q b, Q limit) noexcept {
-    return ((a - b) * (a - b)).all_at_most(limit);
+/// What a world setter has to store. It leaves a part alone unless `moves` or `turns` says otherwise.
+template <Scalar T>
+struct PoseChange {
+    Quad<T> position, rotation;
+    Status status = Status::ok;
+    bool moves = false, turns = false;
+};
+
+/// Whether `position` may be the node's present world position. Unlike a read, this computes no matrix.
+template <NodeView V>
+SLOTH_DETAIL_INLINE bool may_be_at(V node, const Vec3Of<V>& position) noexcept {
+    using T = ScalarOf<V>;
+    using Q = Quad<T>;
+    if (!above(node).is_direct()) return true;
+    const FrameRef<T> frame = node.parent().cached_frame();
+    const Q origin = frame.column(3) * Q::of(1, 1, 1, 0);
+    const Q offset =
+        quad::combine(frame.column(0), frame.column(1), frame.column(2), quad::of(node.local().position()));
+    // A far origin is rounded once. The offset gets more slack, since its terms may cancel under shear.
+    const Q slack = origin * origin + offset * offset * Q::splat(T(1 << 18));
+    return quad::is_close(origin + offset, quad::of(position),
+                          quad::sum(slack) * Q::splat(rounding<T> * rounding<T>));
 }
 
 template <NodeView V>
 SLOTH_DETAIL_NOINLINE bool has_world_rotation(V node, const QuatOf<V>& rotation) noexcept {
-    using T = ScalarOf<V>;
-    const Quad<T> present = quad::of(world_rotation(node)), wanted = quad::of(rotation);
-    return is_close(wanted.flipped_by(quad::sum(wanted * present)), present,
-                    Quad<T>::splat(epsilon<T> * epsilon<T>));
+    return is_same_rotation(rotation, world_rotation(node), epsilon<ScalarOf<V>>);
 }
 
-/// Sets the world values that are not null, all or none.
+/// Works out the locals for the world values that are not null, and stores nothing.
 template <NodeView V>
-SLOTH_DETAIL_INLINE Status set_world_pose(V node, const Vec3Of<V>* position,
-                                          const QuatOf<V>* rotation) noexcept {
+SLOTH_DETAIL_INLINE PoseChange<ScalarOf<V>> change_for(V node, const Vec3Of<V>* position,
+                                                       const QuatOf<V>* rotation) noexcept {
     using T = ScalarOf<V>;
     using Q = Quad<T>;
-    if (!node.parent()) {
-        if (position && !is_finite(*position)) return Status::not_finite;
-        const Status status = rotation ? set_local_rotation(node, *rotation) : Status::ok;
-        if (position && status == Status::ok) node.set_position(*position);
-        return status;
-    }
-
     Q place = Q::splat(0), turn = Q::of(0, 0, 0, 1);
-    bool is_fast = above(node).is_direct() && (!rotation || has_moderate_scale(node));
-    if (is_fast) {
+    const bool is_root = !node.parent();
+    bool is_fast = is_root || (above(node).is_direct() && (!rotation || has_moderate_scale(node)));
+    if (is_root) {
+        is_fast = (!position || is_finite(*position)) && (!rotation || is_unit(*rotation));
+        if (position) place = quad::of(*position);
+        if (rotation) turn = quad::of(*rotation);
+    } else if (is_fast) {
         const UniformFrame space(node.parent().cached_frame());
         is_fast = space.is_uniform();
         if (is_fast) [[likely]] {
@@ -96,40 +112,58 @@ SLOTH_DETAIL_INLINE Status set_world_pose(V node, const Vec3Of<V>* position,
             if (is_fast && rotation) turn = turn / square.sqrt();
         }
     }
+    T turn_slack = 1024 * rounding<T> * rounding<T>;
     if (!is_fast) [[unlikely]] {
         Trs<T> trs;
-        if (const Status status = general_local_pose(node, position, rotation, trs); status != Status::ok)
-            return status;
-        if (!is_finite(trs.position)) return Status::not_finite;
+        Status status = general_local_pose(node, position, rotation, trs, turn_slack);
+        if (status == Status::ok && !is_finite(trs.position)) status = Status::not_finite;
+        if (status != Status::ok) return {place, turn, status};
         place = quad::of(trs.position);
         turn = quad::of(trs.rotation);
     }
 
-    // The way to the world and back is off by a few bits, and often by the same ones. So that this does not
-    // add up when a value is read and written back each tick, a node that is there already keeps its locals.
-    // Asking costs a read, so only a new local that is close to the old one is asked about.
-    const Q slack = Q::splat(is_fast ? 1024 * rounding<T> * rounding<T> : T(1e-4));
-    const Q old_place = quad::of(node.local().position()), old_turn = quad::of(node.local().rotation());
-    if (position && is_close(place, old_place, quad::sum(old_place * old_place) * slack)) [[unlikely]] {
-        if (same(node.cached_frame().origin(), *position)) place = old_place;
+    // The way to the world and back is off by a few bits, and often by the same ones. That would add up if a
+    // value were read and written back in each tick, so a node that has the value already keeps its locals.
+    // Finding out takes a world read, which a cheap test spares for all values that are clearly new.
+    PoseChange<T> change{place, turn, Status::ok, position != nullptr, rotation != nullptr};
+    if (position) {
+        change.moves = !same(quad::to_vec3(place), node.local().position());
+        if (change.moves && !is_root && may_be_at(node, *position)) [[unlikely]]
+            change.moves = !same(node.cached_frame().origin(), *position);
     }
-    if (rotation && is_close(turn * turn, old_turn * old_turn, slack)) [[unlikely]] {
-        if (has_world_rotation(node, *rotation)) turn = old_turn;
+    const Q old_turn = quad::of(node.local().rotation());
+    if (rotation && quad::is_close(turn * turn, old_turn * old_turn, Q::splat(turn_slack))) [[unlikely]] {
+        change.turns = !is_same_rotation(quad::to_quat(turn), node.local().rotation(), T(0)) &&
+                       (is_root || !has_world_rotation(node, *rotation));
     }
-    if (position && rotation) {
-        sole_writer(node).set_pose(quad::to_vec3(place), quad::to_quat(turn));
-    } else if (position) {
-        sole_writer(node).set_position(quad::to_vec3(place));
-    } else {
-        sole_writer(node).set_rotation(quad::to_quat(turn));
+    return change;
+}
+
+/// Sets the world values that are not null, all or none.
+template <NodeView V>
+SLOTH_DETAIL_INLINE Status set_world_pose(V node, const Vec3Of<V>* position,
+                                          const QuatOf<V>* rotation) noexcept {
+    const auto change = change_for(node, position, rotation);
+    if (change.moves && change.turns) {
+        sole_writer(node).set_pose(quad::to_vec3(change.position), quad::to_quat(change.rotation));
+    } else if (change.moves) {
+        sole_writer(node).set_position(quad::to_vec3(change.position));
+    } else if (change.turns) {
+        sole_writer(node).set_rotation(quad::to_quat(change.rotation));
     }
-    return Status::ok;
+    return change.status;
 }
 
 template <NodeView V>
-Status set_world_euler(V node, const Vec3Of<V>& angles, EulerOrder order) noexcept {
+Status set_world_euler(V node, const Vec3Of<V>& angles, EulerOrder order, EulerUnit unit) noexcept {
     if (const Status status = check_euler(angles, order); status != Status::ok) return status;
-    const QuatOf<V> rotation = from_euler(angles, order);
+    QuatOf<V> rotation = from_euler_in(unit, angles, order);
+    // The angles that the getter gives stand for the present rotation, although they have rounded it.
+    if (const QuatOf<V> present = world_rotation(node);
+        is_same_rotation(rotation, present, ScalarOf<V>(1e-3))) {
+        const Vec3Of<V> radians = to_euler(present, order);
+        if (same(angles, unit == EulerUnit::degrees ? glm::degrees(radians) : radians)) rotation = present;
+    }
     return set_world_pose(node, nullptr, &rotation);
 }
 
@@ -138,9 +172,8 @@ Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
     if (const FrameAbove<V> place = above(node); place.parent) {
         const FrameOf<V> frame = place.frame();
         if (const Status status = place.inverse(frame).status; status != Status::ok) return status;
-        if (is_finite(scale) && same(scale, world_scale(node))) {
-            scale = node.local().scale();
-        } else if (place.has_axes()) {
+        if (is_finite(scale) && same(scale, world_scale(node))) return Status::ok;
+        if (place.has_axes()) {
             const FrameOf<V> unscaled{make_affine(frame.linear() * node.local().axes(), frame.origin()),
                                       frame.signs};
             const FastFrame fast(unscaled.ref());
@@ -149,7 +182,7 @@ Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
         }
     }
     if (!is_finite(scale)) return Status::not_finite;
-    node.set_scale(scale);
+    if (!same(scale, node.local().scale())) node.set_scale(scale);
     return Status::ok;
 }
 
@@ -158,9 +191,12 @@ Status set_world_matrix(V node, const Mat4Of<V>& matrix) {
     if (const Status status = check_affine(matrix); status != Status::ok) return status;
     const InverseOf<V> space = above(node).inverse();
     if (space.status != Status::ok) return space.status;
-    if (!same(matrix, node.frame().matrix)) return set_local_matrix(node, space.matrix(matrix));
-    node.set_rotation(node.local().rotation());
-    return Status::ok;
+    // The position and the axes each keep their locals if the matrix leaves them as they are.
+    const FrameOf<V> world = node.frame();
+    Mat4Of<V> local = space.matrix(matrix);
+    if (same(Vec3Of<V>(matrix[3]), world.origin())) local[3] = {node.local().position(), 1};
+    return same(Mat3Of<V>(matrix), world.linear()) ? move_to(node, Vec3Of<V>(local[3]))
+                                                   : set_local_matrix(node, local);
 }
 
 template <NodeView V>
@@ -174,9 +210,7 @@ Status translate(V node, const Vec3Of<V>& offset, Space space) noexcept {
         step = inverse.linear * offset;
     }
     const Vec3Of<V> position = load(trs.position) + step;
-    if (!is_finite(position)) return Status::not_finite;
-    node.set_position(position);
-    return Status::ok;
+    return space == Space::world ? move_to(node, position) : set_local_position(node, position);
 }
 
 template <NodeView V>
@@ -224,69 +258,6 @@ Status apply_world(V node, const Mat4Of<V>& delta) {
     }
     const Mat4<T> world = make_affine(linear, Vec3<T>(delta[3])) * node.frame().matrix;
     return set_decomposed(node, {space.matrix(world), Signs::of(local.scale())}, near_to);
-}
-
-template <NodeView V>
-SLOTH_DETAIL_NOINLINE Status general_look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
-    using T = ScalarOf<V>;
-    using Axes = AxesOf<V>;
-    const InverseOf<V> space = above(node).inverse();
-    if (space.status != Status::ok) return space.status;
-    const Frame<T> world = node.frame();
-    const Vec3<T> sight = target - world.origin();
-    if (!is_finite(sight, up)) return Status::not_finite;
-    if (is_zero(sight)) return Status::degenerate;
-
-    // The axes as drawn are to be aimed, and a negative scale draws one against the rotation.
-    const auto sign = [&](Axis axis) { return T(world.signs[index_of(axis)]); };
-    const Mat3<T> aimed = facing<Axes>(unit(sight) * sign(Axes::forward), up * sign(Axes::up),
-                                       world_axis(node, Axes::right) * sign(Axes::right));
-    // The getter goes by whether the turned axis is drawn, so this must too.
-    LocalOf<V> turned = node.local();
-    store(turned.trs.rotation, space.rotation(aimed));
-    const bool drawn = has_direction(above(node).frame() * turned.frame(), Axes::forward);
-    return set_local_rotation(node,
-                              drawn ? turned.rotation() : singular_rotation_for(node, glm::quat_cast(aimed)));
-}
-
-template <NodeView V>
-Status look_at(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
-    using T = ScalarOf<V>;
-    using Axes = AxesOf<V>;
-    using Q = Quad<T>;
-    if (!above(node).is_direct() || !has_moderate_scale(node)) return general_look_at(node, target, up);
-
-    // The node's own matrix would be computed only to be outdated at once.
-    const FrameRef<T> frame = above(node).ref();
-    const Q offset =
-        quad::combine(frame.column(0), frame.column(1), frame.column(2), quad::of(node.local().position()));
-    const Q position = (frame.column(3) + offset) * Q::of(1, 1, 1, 0);
-    constexpr T ahead = sign_of(Axes::forward), upward = sign_of(Axes::up);
-    const Q sight = ahead > 0 ? quad::of(target) - position : position - quad::of(target);
-    const Q top = quad::of(up * upward), normal = quad::cross(sight, top);
-
-    // The sight must be well above the position's rounding, some degrees off `up`, and of moderate length.
-    T squares[4];
-    quad::sums(sight * sight, top * top, normal * normal, position * position + offset * offset)
-        .store(squares);
-    const auto [distance, height, area, size] = squares;
-    const bool is_clear = is_at_most(distance, T(1e11)) && is_at_most(height, T(1e2)) && height > T(1e-2) &&
-                          distance > size * (16 * rounding<T> * rounding<T>)+T(1e-8) &&
-                          area * 256 > distance * height;
-    if (!is_clear) [[unlikely]]
-        return general_look_at(node, target, up);
-
-    Q turn = Q::splat(0);
-    if (const UniformFrame space(frame); space.is_uniform()) {
-        turn = quad::normalised(
-            quad::relative_rotation(space.scaled_rotation(), quad::rotation_from<Axes>(sight, normal)));
-    } else if (const FastFrame stretched(frame); stretched.is_well_conditioned()) {
-        turn = stretched.template local_rotation<Axes>(sight, normal);
-    } else {
-        return general_look_at(node, target, up);
-    }
-    sole_writer(node).set_rotation(quad::to_quat(turn));
-    return Status::ok;
 }
 
 }  // namespace sloth::detail

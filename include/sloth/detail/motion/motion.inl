@@ -59,6 +59,21 @@ auto MotionHistory<Node>::operator=(MotionHistory&& other) noexcept -> MotionHis
 }
 
 template <Followable Node>
+void MotionHistory<Node>::shrink_to_fit() {
+    decltype(step_) step;
+    decltype(interpolator_) interpolator;
+    step.make_room_for(step_);
+    interpolator.grow(step.mover_capacity());
+    frames_ = frames_.first(step_.used_size().tracked);
+
+    step.assign(step_);
+    step.take_tracks(step_);
+    step_ = std::move(step);
+    interpolator_ = std::move(interpolator);
+    recorder_.free_scratch();
+}
+
+template <Followable Node>
 void MotionHistory<Node>::finish_assignment(Frames& frames) noexcept {
     // The free slots behind the last node may be more than the buffers of this history's source have.
     slot_count_ = (std::max)(slot_count_, static_cast<std::uint32_t>(step_.used_size().tracked));

@@ -59,6 +59,12 @@ struct Four {
         return {zero.if_less(x, yes.x, no.x), zero.if_less(y, yes.y, no.y), zero.if_less(z, yes.z, no.z),
                 zero.if_less(w, yes.w, no.w)};
     }
+
+    /// Zero wherever `weight` is not positive. Multiplying by a weight of 0 would let NaN through.
+    SLOTH_DETAIL_INLINE Four unless_silent(const Four& weight) const noexcept {
+        return weight.if_positive(*this, splat(V::splat(0)));
+    }
+
     SLOTH_DETAIL_INLINE V sum() const noexcept { return (x + y) + (z + w); }
     SLOTH_DETAIL_INLINE V least() const noexcept { return x.lesser(y).lesser(z.lesser(w)); }
 

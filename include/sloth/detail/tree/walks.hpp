@@ -67,14 +67,13 @@ std::size_t sibling_index(V node) noexcept {
 /// Calls `clone(original, copy of its parent)` for a subtree, depth first, and returns the copy of `root`.
 template <TreeView V, std::invocable<V, V> Clone>
 V clone_tree(V root, Clone&& clone) {
-    const V top = clone(root, V{});
-    V last = root, last_copy = top;
+    V last = root, last_copy = clone(root, V{});
     for (V original = root.first_child(); original; original = next_within(original, root)) {
         for (; last != original.parent(); last = last.parent()) last_copy = last_copy.parent();
         last_copy = clone(original, last_copy);
         last = original;
     }
-    return top;
+    return root_of(last_copy);
 }
 
 }  // namespace sloth::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+
+namespace sloth::detail {
+
+/// A `std::span<const Item>` that cannot be made from a temporary array, which it would outlive.
+template <class Item>
+struct BorrowedSpan : std::span<const Item> {
+    using Span = std::span<const Item>;
+
+    BorrowedSpan() = default;
+
+    template <std::ranges::borrowed_range Array>
+    requires std::convertible_to<Array, Span> BorrowedSpan(
+        Array&& array)  // NOLINT(bugprone-forwarding-reference-overload)
+        : Span(array) {}
+
+    /// From a pointer or iterator, and a count or an end.
+    template <std::contiguous_iterator Iterator>
+    BorrowedSpan(Iterator first, std::size_t count) : Span(first, count) {}
+    template <std::contiguous_iterator Iterator>
+    BorrowedSpan(Iterator first, Iterator end) : Span(first, end) {}
+};
+
+}  // namespace sloth::detail
+
+template <class Item>
+inline constexpr bool std::ranges::enable_borrowed_range<sloth::detail::BorrowedSpan<Item>> = true;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <type_traits>
+
+namespace sloth::detail {
+
+/// The levels that a depth-first walk has to come back to. It allocates nothing, so beyond `Room` levels it
+/// forgets the oldest, and the walk has to find those again by climbing.
+template <class Level, std::size_t Room>
+requires std::is_trivially_copyable_v<Level>
+class LevelStack {
+public:
+    // Iterators are made and copied for every loop, so only the levels in use are touched.
+    LevelStack() noexcept {}
+    LevelStack(const LevelStack& other) noexcept { *this = other; }
+    LevelStack& operator=(const LevelStack& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment)
+        begin_ = other.begin_;
+        end_ = other.end_;
+        has_forgotten_ = other.has_forgotten_;
+        for (std::size_t i = begin_; i != end_; ++i)
+            ::new (&levels_[i % Room]) Level(Level(other.levels_[i % Room]));
+        return *this;
+    }
+
+    bool empty() const noexcept { return begin_ == end_; }
+    bool has_forgotten() const noexcept { return has_forgotten_; }
+
+    void push(const Level& level) noexcept {
+        ::new (&levels_[end_++ % Room]) Level(level);
+        if (end_ - begin_ <= Room) return;
+        ++begin_;
+        has_forgotten_ = true;
+    }
+    Level pop() noexcept { return levels_[--end_ % Room]; }
+
+private:
+    union {
+        Level levels_[Room];
+    };
+    std::size_t begin_ = 0, end_ = 0;
+    bool has_forgotten_ = false;
+};
+
+/// A walk over descendants remembers this many ancestors that have siblings still to visit.
+inline constexpr std::size_t remembered_levels = 64;
+
+}  // namespace sloth::detail
