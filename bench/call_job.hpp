@@ -25,7 +25,7 @@ public:
     void step() override {
         const Arguments& arguments = scene_.arguments[++steps_ % 2];
         const std::span nodes(std::as_const(handles_));
-        const std::span points(arguments.points), poles(arguments.poles);
+        const std::span points(arguments.points);
         const std::span rotations(arguments.rotations);
         if constexpr (sets_poses && requires { adapter_.set_world_poses(nodes, points, rotations); }) {
             adapter_.set_world_poses(nodes, points, rotations);
@@ -36,7 +36,6 @@ public:
                     points_[i] = adapter_.inverse_transform_point(nodes[i], points[i]);
                 if constexpr (sets_poses) adapter_.set_world_pose(nodes[i], points[i], rotations[i]);
                 if constexpr (K == Kind::look_at) adapter_.look_at(nodes[i], points[i]);
-                if constexpr (K == Kind::two_bone) adapter_.solve_two_bone(nodes[i], points[i], poles[i]);
             }
         }
     }
@@ -57,10 +56,6 @@ private:
             return glm::mat4_cast(rotations_[call]);
         } else if constexpr (K == Kind::inverse_transform_point) {
             return glm::translate(glm::mat4(1), points_[call]);
-        } else if constexpr (K == Kind::two_bone) {
-            // A goal says where the three joints go, but not how the bones roll.
-            return {adapter_.world(node - 2)[3], adapter_.world(node - 1)[3], adapter_.world(node)[3],
-                    glm::vec4(0)};
         } else {
             return adapter_.world(node);
         }

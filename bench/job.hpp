@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <sloth/pose.hpp>
+#include <sloth/detail/simd/line_allocator.hpp>
 
 #include "scene.hpp"
 
@@ -19,24 +19,20 @@ enum class Kind {
     sweep,             ///< Set some locals, some number of times, then read some matrices.
     animate,           ///< Set every local, then copy every world matrix out.
     animate_parallel,  ///< The same, by the wall clock.
-    update,            ///< Compute every matrix from locals that are in place.
     move,              ///< Set some positions, then copy the changed matrices out.
     move_parallel,     ///< The same, by the wall clock.
     read,              ///< Copy out matrices that have not changed.
     ik,                ///< Turn one joint of a chain, then read its tip's matrix.
     reach,             ///< The same, reading only the tip's position.
     build,             ///< Create a world, then copy every matrix out.
-    attach,
     reparent,
     destroy,
 
     // crowd_job.hpp
-    slerp,          ///< Blend two poses, turning at a steady rate.
-    nlerp,          ///< Blend two poses by a normalised sum.
-    interpolate,    ///< Compute the world matrices between two ticks.
-    palette,        ///< From new locals to skinning matrices.
-    palette_clean,  ///< The skinning matrices of poses that have not changed.
-    palette_ticks,  ///< The skinning matrices between two ticks.
+    slerp,        ///< Blend two poses, turning at a steady rate.
+    nlerp,        ///< Blend two poses by a normalised sum.
+    interpolate,  ///< Compute the world matrices between two ticks.
+    palette,      ///< From new locals to skinning matrices.
 
     // call_job.hpp
     world_rotation,
@@ -44,7 +40,6 @@ enum class Kind {
     set_world_pose,
     set_nested_poses,  ///< The same for nodes that hang from each other, in any order.
     look_at,
-    two_bone,
 };
 
 /// Jobs that use up their scene take one step.

@@ -52,7 +52,9 @@ Workload crowd_of(const std::string& name, const Scene& character, std::size_t d
 }  // namespace
 
 std::vector<Workload> model_workloads(const std::vector<std::string>& paths, std::size_t divisor) {
-    std::vector<Workload> all = {crowd_of("built-in", character_of(rig::make_walker()), divisor)};
+    std::vector<Workload> all;
+    // A small run checks this file even if it is given no model.
+    if (divisor > 1) all.push_back(crowd_of("built-in", character_of(rig::make_walker()), divisor));
     for (const std::filesystem::path path : paths) {
         const Scene character = character_of(rig::load_model(path));
         if (character.size() == 0) throw std::runtime_error(path.string() + ": the model has no nodes");

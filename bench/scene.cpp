@@ -68,16 +68,6 @@ Scene with_random_arguments(Scene scene, Engine& engine) {
     return scene;
 }
 
-/// In the first frame.
-glm::vec3 world_position(const Scene& scene, std::size_t node) {
-    glm::vec3 position(0);
-    for (; node < scene.size(); node = static_cast<std::size_t>(scene.parents[node])) {
-        const Trs& local = scene.frames[0][node];
-        position = local.position + local.rotation * (local.scale * position);
-    }
-    return position;
-}
-
 }  // namespace
 
 std::vector<std::uint32_t> subtree_ends(const std::vector<std::int32_t>& parents) {
@@ -89,19 +79,6 @@ std::vector<std::uint32_t> subtree_ends(const std::vector<std::int32_t>& parents
         end = std::max(end, ends[i]);
     }
     return ends;
-}
-
-std::vector<std::uint32_t> depth_first(const std::vector<std::int32_t>& parents) {
-    std::vector<std::vector<std::uint32_t>> children(parents.size());
-    std::vector<std::uint32_t> order, stack;
-    for (auto i = static_cast<std::uint32_t>(parents.size()); i-- > 0;)
-        (parents[i] < 0 ? stack : children[static_cast<std::size_t>(parents[i])]).push_back(i);
-    while (!stack.empty()) {
-        order.push_back(stack.back());
-        stack.pop_back();
-        stack.insert(stack.end(), children[order.back()].begin(), children[order.back()].end());
-    }
-    return order;
 }
 
 std::vector<std::uint32_t> random_order(std::size_t count) {
@@ -169,25 +146,6 @@ Scene skinned(Scene crowd) {
     return crowd;
 }
 
-Scene reaching_crowd(std::size_t count) {
-    Engine engine(8);
-    const Scene character = humanoid();
-    Scene scene = crowd(character, count);
-    for (std::size_t tip = character.tip; tip < scene.size(); tip += character.size()) {
-        scene.subjects.push_back(static_cast<std::uint32_t>(tip));
-        const glm::vec3 upper = world_position(scene, tip - 2), middle = world_position(scene, tip - 1);
-        // The longer bone's length lies halfway between the folded limb's and the straight one's.
-        const float reach =
-            std::max(glm::distance(upper, middle), glm::distance(middle, world_position(scene, tip)));
-        for (Arguments& goals : scene.arguments) {
-            const glm::quat turn = random_rotation(engine);
-            goals.points.push_back(upper + turn * glm::vec3(reach, 0, 0));
-            goals.poles.push_back(upper + turn * glm::vec3(1, 2, 0));
-        }
-    }
-    return scene;
-}
-
 Scene chains(std::size_t size, std::size_t depth, double writes, double share_read) {
     std::vector<std::int32_t> parents;
     while (parents.size() < size) grow(parents, -1, depth);
@@ -221,7 +179,8 @@ Scene forest(std::size_t size, double share) {
     return scene;
 }
 
-Scene renumbered(const Scene& forest, const std::vector<std::uint32_t>& place) {
+Scene shuffled(const Scene& forest) {
+    const std::vector<std::uint32_t> place = random_order(forest.size());
     Scene scene = forest;
     for (std::size_t i = 0; i < forest.size(); ++i) {
         const std::int32_t parent = forest.parents[i];
@@ -285,14 +244,6 @@ Scene nested_bodies(std::size_t count) {
     scene.subjects = random_order(count);
     Engine engine(11);
     return with_random_arguments(std::move(scene), engine);
-}
-
-Scene level(std::size_t size, bool parents_first) {
-    Scene scene = forest(size, 0);
-    for (std::uint32_t node = 0; node < size; ++node)
-        if (node % 100 != 99) scene.subjects.push_back(node);
-    if (!parents_first) std::ranges::reverse(scene.subjects);
-    return scene;
 }
 
 }  // namespace bench

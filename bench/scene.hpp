@@ -37,7 +37,7 @@ struct Accesses {
 
 /// What each subject's call is given, in world space.
 struct Arguments {
-    std::vector<glm::vec3> points, poles;
+    std::vector<glm::vec3> points;
     std::vector<glm::quat> rotations;
 };
 
@@ -51,7 +51,7 @@ struct Wave {
     std::vector<std::uint32_t> destroyed, created;
 };
 
-/// The same input for every contender. Nodes are in depth-first order, unless it was renumbered.
+/// The same input for every contender. Nodes are in depth-first order, unless the scene is `shuffled`.
 struct Scene {
     std::vector<std::int32_t> parents;
     std::array<std::vector<Trs>, 2> frames;  ///< Locals for every node. The scene starts with the first.
@@ -84,9 +84,6 @@ struct Scene {
 /// For each node of a forest in depth-first order, one past its last descendant.
 std::vector<std::uint32_t> subtree_ends(const std::vector<std::int32_t>& parents);
 
-/// The nodes of any forest, in depth-first order.
-std::vector<std::uint32_t> depth_first(const std::vector<std::int32_t>& parents);
-
 /// The numbers below `count`, in a random order that is the same on each call.
 std::vector<std::uint32_t> random_order(std::size_t count);
 
@@ -102,9 +99,6 @@ Scene crowd(const Scene& character, std::size_t count);
 /// The same crowd with inverse bind matrices.
 Scene skinned(Scene crowd);
 
-/// A crowd of humanoids. Its subjects are their tips, with targets that the two joints above can reach.
-Scene reaching_crowd(std::size_t count);
-
 /// About `size` nodes in chains of `depth`. Each frame writes to a node `writes` times, on average if that is
 /// below 1, and reads a different share of the nodes.
 Scene chains(std::size_t size, std::size_t depth, double writes, double share_read);
@@ -112,8 +106,8 @@ Scene chains(std::size_t size, std::size_t depth, double writes, double share_re
 /// Random trees of up to 8 levels, in which each frame moves a different `share` of the nodes.
 Scene forest(std::size_t size, double share);
 
-/// The same forest and moves, with node i at `place[i]`.
-Scene renumbered(const Scene& forest, const std::vector<std::uint32_t>& place);
+/// The same forest and moves, with the nodes created in random order.
+Scene shuffled(const Scene& forest);
 
 /// The same forest and moves, after its trees were replaced ten times over, about a hundredth at a time.
 Scene churned(Scene forest);
@@ -126,8 +120,5 @@ Scene bodies(std::size_t count);
 
 /// A forest in which every node is a subject, in random order.
 Scene nested_bodies(std::size_t count);
-
-/// A forest whose subjects are all but every hundredth node, which shows where the orphans end up.
-Scene level(std::size_t size, bool parents_first);
 
 }  // namespace bench

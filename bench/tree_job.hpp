@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <span>
+#include <utility>
 
 #include "job.hpp"
 
@@ -35,7 +36,7 @@ public:
         if constexpr (animates || K == Kind::sweep) frames_ = scene.frames_as<typename A::Local>();
         if constexpr (moves)
             for (const Moves& frame : scene.moves) movers_.push_back(handles_of(adapter_, frame.nodes));
-        if constexpr (K == Kind::reparent || K == Kind::destroy) {
+        if constexpr (edits) {
             adapter_.begin_writes();
             set_parents(&Leaf::first_parent);
             adapter_.end_writes();
@@ -59,11 +60,9 @@ public:
         if constexpr (K == Kind::sweep) write_and_read(scene_.accesses[steps_ % scene_.accesses.size()]);
         if constexpr (animates) animate(frames_[steps_ % 2]);
         if constexpr (moves) move(steps_ % movers_.size());
-        if constexpr (K == Kind::update) adapter_.update_all();
         if constexpr (K == Kind::read) copy_all();
         if constexpr (K == Kind::ik || K == Kind::reach) turn_each_joint(scene_.frames[steps_ % 2]);
         if constexpr (K == Kind::build) adapter_.build(scene_, std::span(out_));
-        if constexpr (K == Kind::attach) set_parents(&Leaf::first_parent);
         if constexpr (K == Kind::reparent) set_parents(&Leaf::second_parent);
         if constexpr (K == Kind::destroy)
             for (const std::uint32_t node : scene_.subjects) adapter_.destroy(node);
@@ -71,7 +70,6 @@ public:
 
     std::vector<glm::mat4> results() override {
         if constexpr (edits) adapter_.end_writes();
-        if constexpr (requires { adapter_.read_back(std::span(out_)); }) adapter_.read_back(std::span(out_));
         std::vector<bool> destroyed(scene_.size());
         if constexpr (K == Kind::destroy)
             for (const std::uint32_t node : scene_.subjects) destroyed[node] = true;
@@ -89,13 +87,13 @@ private:
 
     static constexpr bool animates = K == Kind::animate || K == Kind::animate_parallel;
     static constexpr bool moves = K == Kind::move || K == Kind::move_parallel;
-    static constexpr bool edits = K == Kind::attach || K == Kind::reparent || K == Kind::destroy;
+    static constexpr bool edits = K == Kind::reparent || K == Kind::destroy;
     static constexpr bool finds_changes = requires(A a, Out out) { a.copy_changed(out); };
     static constexpr bool has_slots = requires(A a) { a.slot_of(0); };
     static constexpr bool writes_by_slot = has_slots && (animates || moves || K == Kind::build);
 
     typename A::Matrix result(std::size_t node) {
-        if constexpr (edits || K == Kind::update) {
+        if constexpr (edits) {
             return adapter_.world(node);
         } else if constexpr (writes_by_slot) {
             return out_.at(adapter_.slot_of(node));

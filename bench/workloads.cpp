@@ -52,55 +52,34 @@ struct List {
             const auto scene = [=, size = scaled(6400)] { return chains(size, depth, writes, share_read); };
             add_warm_and_cold(name.str(), sweep, 2, scene, {"nodes", "eager", "deferred"});
         };
-        for (const double writes : {0.01, 0.1, 0.3, 1.0, 3.0, 10.0}) add_point(writes, 4, 1);
-        for (const std::size_t depth : {1U, 2U, 8U, 16U}) add_point(1, depth, 1);
-        for (const double share_read : {0.01, 0.1, 0.3}) add_point(1, 4, share_read);
+        for (const double writes : {0.01, 0.1, 1.0, 10.0}) add_point(writes, 4, 1);
+        for (const std::size_t depth : {1U, 16U}) add_point(1, depth, 1);
+        for (const double share_read : {0.01, 0.1}) add_point(1, 4, share_read);
     }
 
     void add_worlds() {
-        const Names other_ways = {"Hierarchy_callback", "Hierarchy_in_place", "array_in_place"};
-        const Names packed = {"Hierarchy", "array", "array_tuned"};
-        const auto shuffled = [sparse = forest_of(100'000, 0.01)] {
-            const Scene scene = sparse();
-            return renumbered(scene, random_order(scene.size()));
-        };
-        const auto churned_of = [&](double share) {
-            return [fresh = forest_of(100'000, share)] { return churned(fresh()); };
-        };
-        add("sparse", move, 2, forest_of(100'000, 0.01), everyone + other_ways);
-        add("moving_10", move, 2, forest_of(100'000, 0.1), everyone + other_ways);
-        add("moving_30", move, 2, forest_of(100'000, 0.3), fast);
-        add("moving_100", move, 2, forest_of(100'000, 1), everyone + other_ways);
+        const Names all_ways = everyone + Names{"Hierarchy_callback"};
+        const auto sparse = forest_of(100'000, 0.01);
+        add("sparse", move, 2, sparse, all_ways);
+        add("sparse_shuffled", move, 2, [=] { return shuffled(sparse()); }, {"Hierarchy", "nodes"});
+        add("sparse_churned", move, 2, [=] { return churned(sparse()); },
+            {"Hierarchy", "heap", "array", "array_tuned", "Filament"});
+        add("moving_10", move, 2, forest_of(100'000, 0.1), all_ways);
+        add("moving_100", move, 2, forest_of(100'000, 1), all_ways);
         add("sparse_x10", move, 2, forest_of(1'000'000, 0.01), fast);
-        add("moving_10_x10", move, 3, forest_of(1'000'000, 0.1), packed);
-        add("moving_100_x10", move, 3, forest_of(1'000'000, 1), packed);
-        add("churned", move, 2, churned_of(0.01), packed + Names{"heap", "Filament"});
-        add("churned_10", move, 2, churned_of(0.1), packed);
-        add("churned_100", move, 2, churned_of(1), packed);
-        add("shuffled", move, 2, shuffled, {"Hierarchy", "nodes", "array_sorted", "Filament"});
         add("idle", move, 4, forest_of(1'000'000, 0), {"Hierarchy", "nodes", "scan"});
         add("build", build, 4, forest_of(100'000, 0), fast);
     }
 
     void add_characters() {
         add_warm_and_cold("crowd", animate, 1, crowd_of(100), everyone);
-        add("crowd_x10", animate, 2, crowd_of(1000), fast + Names{"heap", "deferred"});
-        add_warm_and_cold("update", update, 2, crowd_of(100), {"Pose", "array"});
 
         const auto skinned_crowd = [plain = crowd_of(100)] { return skinned(plain()); };
-        add_warm_and_cold("palette", palette, 1, skinned_crowd, {"Skeleton", "Pose", "Skin", "array"});
-        add("palette_clean", palette_clean, 1, skinned_crowd, {"Pose", "Skin"});
-        add("palette_ticks", palette_ticks, 1, skinned_crowd, {"Pose", "Skin"});
-    }
+        add_warm_and_cold("palette", palette, 1, skinned_crowd, {"Skeleton", "Pose", "array"});
 
-    void add_ticks() {
         add("blend", slerp, 2, crowd_of(100),
-            {"cross_fade", "GLM", "mix_layers", "GLM_nlerp", "Pose", "nodes", "Hierarchy", "nodes_drawn",
-             "Hierarchy_drawn", "array"});
+            {"cross_fade", "GLM", "mix_layers", "GLM_nlerp", "Pose", "array"});
         all.back().kinds = {slerp, nlerp, interpolate};
-        const Names captures = {"Pose_capture", "Hierarchy_capture", "nodes_capture"};
-        add("capture", animate, 2, crowd_of(100), captures);
-        add("capture_sparse", move, 2, forest_of(100'000, 0.01), captures);
     }
 
     void add_calls() {
@@ -115,9 +94,6 @@ struct List {
         const auto nested = [count = scaled(10'000)] { return nested_bodies(count); };
         add("bodies", set_world_pose, 1, many, callers + Names{"set_world_poses"});
         add("bodies_nested", set_nested_poses, 1, nested, {"set_world_poses", "GLM"});
-
-        const auto limbs = [count = scaled(100)] { return reaching_crowd(count); };
-        add("two_bone", two_bone, 1, limbs, fast);
     }
 
     void add_reads() {
@@ -130,13 +106,8 @@ struct List {
     void add_edits() {
         const std::size_t size = scaled(100'000);
         const auto leaves = [=] { return forest_with_leaves(size); };
-        add("attach", attach, 3, leaves, everyone);
         add("reparent", reparent, 3, leaves, everyone);
         add("destroy", destroy, 3, leaves, everyone);
-
-        const auto level_of = [=](bool parents_first) { return [=] { return level(size, parents_first); }; };
-        add("teardown", destroy, 3, level_of(true), {"Hierarchy", "nodes"});
-        add("teardown_children_first", destroy, 3, level_of(false), {"Hierarchy", "nodes"});
     }
 
     void add_threads() {
@@ -154,7 +125,6 @@ std::vector<Workload> standard_workloads(std::size_t divisor) {
     list.add_sweep();
     list.add_worlds();
     list.add_characters();
-    list.add_ticks();
     list.add_calls();
     list.add_reads();
     list.add_edits();

@@ -21,8 +21,7 @@ struct Workload {
 /// `divisor` shrinks the scenes.
 std::vector<Workload> standard_workloads(std::size_t divisor);
 
-/// A crowd of the built-in character, and of each glTF model.
-/// Throws `std::runtime_error` if a model does not load.
+/// A crowd of each glTF model. Throws `std::runtime_error` if a model does not load.
 std::vector<Workload> model_workloads(const std::vector<std::string>& paths, std::size_t divisor);
 
 }  // namespace bench

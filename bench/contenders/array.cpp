@@ -1,7 +1,5 @@
 // What an expert writes by hand when the tree never changes: flat arrays in depth-first order, and one loop.
 
-#include <algorithm>
-
 #ifdef __SSE__
 #include <xmmintrin.h>
 #endif
@@ -33,15 +31,13 @@ public:
           locals_(scene.frames[0]),
           worlds_(scene.size()) {
         written_.reserve(scene.size());
-        update_all();
+        compute(parents_.data(), locals_.data(), worlds_.data(), 0, locals_.size(), keep);
     }
 
     /// Straight from the input to the output, which also supplies the parents.
     void animate(std::span<const Trs> locals, std::span<glm::mat4> out) {
         compute(parents_.data(), locals.data(), out.data(), 0, locals.size(), keep);
     }
-
-    void update_all() { compute(parents_.data(), locals_.data(), worlds_.data(), 0, locals_.size(), keep); }
 
     void set_position(std::size_t node, const glm::vec3& position) {
         locals_[node].position = position;
@@ -51,17 +47,18 @@ public:
         locals_[node].rotation = rotation;
         written_.push_back(static_cast<std::uint32_t>(node));
     }
-    void end_writes() { update_written(worlds_.data(), keep); }
+    void end_writes() { update_written(keep); }
 
     const glm::mat4& world(std::size_t node) const { return worlds_[node]; }
     glm::vec3 position(std::size_t node) const { return worlds_[node][3]; }
 
 protected:
     /// The workloads write in rising order, so there is nothing to sort.
-    void update_written(glm::mat4* worlds, auto done) {
+    void update_written(auto done) {
         std::size_t end = 0;
         for (const std::uint32_t node : written_)
-            if (node >= end) compute(parents_.data(), locals_.data(), worlds, node, end = ends_[node], done);
+            if (node >= end)
+                compute(parents_.data(), locals_.data(), worlds_.data(), node, end = ends_[node], done);
         written_.clear();
     }
 
@@ -72,8 +69,7 @@ protected:
     std::vector<std::uint32_t> written_;
 };
 
-/// Stores each matrix in the output as it is computed. In place, the output is its only store of matrices.
-template <bool InPlace>
+/// Stores each matrix in the output as it is computed.
 struct Direct : Array {
     explicit Direct(const Scene& scene) : Array(scene) {
         for (std::uint32_t root = 0; root < scene.size(); root = ends_[root]) written_.push_back(root);
@@ -82,17 +78,13 @@ struct Direct : Array {
     void end_writes() {}
 
     void copy_changed(std::span<glm::mat4> out) {
-        if constexpr (InPlace) {
-            update_written(out.data(), keep);
-        } else {
-            update_written(worlds_.data(), [out](std::size_t i, const glm::mat4& world) { out[i] = world; });
-        }
+        update_written([out](std::size_t i, const glm::mat4& world) { out[i] = world; });
     }
 };
 
 /// Also fetches ahead what the coming writes and subtrees need, and may store the output past the caches.
 template <bool Streams>
-class Tuned : public Direct<false> {
+class Tuned : public Direct {
 public:
     using Direct::Direct;
 
@@ -145,34 +137,6 @@ private:
     }
 };
 
-/// For a scene in any order. It is sorted once, and each frame's writes are sorted too.
-class Sorted : public Direct<false> {
-public:
-    explicit Sorted(const Scene& scene) : Sorted(scene, depth_first(scene.parents)) {}
-
-    std::uint32_t handle(std::size_t node) const { return places_[node]; }
-
-    void copy_changed(std::span<glm::mat4> out) {
-        std::ranges::sort(written_);
-        update_written(worlds_.data(),
-                       [&](std::size_t i, const glm::mat4& world) { out[order_[i]] = world; });
-    }
-
-private:
-    using Order = std::vector<std::uint32_t>;
-
-    Sorted(const Scene& scene, const Order& order)
-        : Direct(renumbered(scene, inverse(order))), order_(order), places_(inverse(order)) {}
-
-    static Order inverse(const Order& order) {
-        Order places(order.size());
-        for (std::uint32_t i = 0; i < order.size(); ++i) places[order[i]] = i;
-        return places;
-    }
-
-    Order order_, places_;
-};
-
 /// One character at a time, by way of model matrices that all share and that stay in the cache.
 template <bool OneLoop>
 struct Palettes : InSceneOrder {
@@ -200,14 +164,12 @@ struct Palettes : InSceneOrder {
 };
 
 using enum Kind;
-const bool entered = enter<Array, animate, update, read, ik, reach>("array", SLOTH_BENCH_FLAGS) &&
-                     enter<Direct<false>, move>("array", "direct_" SLOTH_BENCH_FLAGS) &&
-                     enter<Direct<true>, move>("array_in_place", SLOTH_BENCH_FLAGS) &&
+const bool entered = enter<Array, animate, read, ik, reach>("array", SLOTH_BENCH_FLAGS) &&
+                     enter<Direct, move>("array", "direct_" SLOTH_BENCH_FLAGS) &&
                      enter<Tuned<false>, move>("array_tuned", "prefetching_" SLOTH_BENCH_FLAGS) &&
                      enter<Tuned<true>, move>("array_tuned", "streaming_" SLOTH_BENCH_FLAGS) &&
                      enter_job<DrawJob<Palettes<true>>>("array", "one_loop_" SLOTH_BENCH_FLAGS, palette) &&
-                     enter_job<DrawJob<Palettes<false>>>("array", "two_loops_" SLOTH_BENCH_FLAGS, palette) &&
-                     enter<Sorted, move>("array_sorted", SLOTH_BENCH_FLAGS);
+                     enter_job<DrawJob<Palettes<false>>>("array", "two_loops_" SLOTH_BENCH_FLAGS, palette);
 
 }  // namespace
 }  // namespace bench

@@ -28,11 +28,6 @@ public:
             manager_.create(entity(i), instance(scene.parents[i]), local_matrix(locals_[i]));
         };
         for (std::size_t i = 0; i < scene.size(); ++i) create(i);
-        for (std::int32_t i = 0; const std::int32_t parent : scene.parents) {
-            if (parent > i) manager_.setParent(instance(i), instance(parent));
-            edited_ |= parent > i;
-            ++i;
-        }
         for (const Wave& wave : scene.churn) {
             for (const std::uint32_t node : wave.destroyed) destroy(node);
             for (const std::uint32_t node : wave.created) create(node);
@@ -117,9 +112,8 @@ const bool entered = enter<Filament<true>, animate, ik>("Filament", "transaction
 
 // In the other kinds the adapter does no maths, so its flags make no difference.
 #ifndef SLOTH_BENCH_NATIVE
-const bool entered_once =
-    enter<Filament<true>, move, attach, reparent, destroy>("Filament", "transaction_default") &&
-    enter<Filament<false>, move, read>("Filament", "immediate_default");
+const bool entered_once = enter<Filament<true>, move, reparent, destroy>("Filament", "transaction_default") &&
+                          enter<Filament<false>, move, read>("Filament", "immediate_default");
 #endif
 
 }  // namespace

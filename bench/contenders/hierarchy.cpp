@@ -1,7 +1,5 @@
 #include "hierarchy.hpp"
 
-#include <algorithm>
-
 namespace bench {
 namespace {
 
@@ -24,16 +22,6 @@ struct Animated : Packed {
     }
 };
 
-/// The consumer reads the hierarchy's own matrices.
-struct InPlace : Packed {
-    explicit InPlace(const Scene& scene) : Packed(scene) {}
-
-    void copy_changed(std::span<glm::mat4>) { matrices = world_.world_matrices(); }
-    void read_back(std::span<glm::mat4> out) const { std::ranges::copy(matrices, out.begin()); }
-
-    std::span<const glm::mat4> matrices;
-};
-
 struct WithCallback : Packed {
     explicit WithCallback(const Scene& scene) : Packed(scene) {}
 
@@ -42,30 +30,24 @@ struct WithCallback : Packed {
     }
 };
 
-class Built : public Packed {
-public:
-    Built(const Scene& scene, bool reserves) : Packed(scene.size()), reserves_(reserves) {}
+struct Built : Packed {
+    explicit Built(const Scene& scene) : Packed(scene.size()) {}
 
     std::size_t slot_count() const { return ids_.size(); }
 
     void build(const Scene& scene, std::span<glm::mat4> out) {
-        if (reserves_) world_.reserve(scene.size());
+        world_.reserve(scene.size());
         create_all(scene);
         copy_changed(out);
     }
-
-private:
-    bool reserves_;
 };
 
 using enum Kind;
 const bool entered = enter<Animated<false>, animate>("Hierarchy", "one_setter") &&
                      enter<Animated<true>, animate>("Hierarchy", "three_setters") &&
-                     enter<Packed, move, read, ik, reach, attach, reparent, destroy>("Hierarchy", "plain") &&
+                     enter<Packed, move, read, ik, reach, reparent, destroy>("Hierarchy", "plain") &&
                      enter<WithCallback, move>("Hierarchy_callback", "plain") &&
-                     enter<InPlace, move>("Hierarchy_in_place", "plain") &&
-                     enter<Built, build>("Hierarchy", "reserved", true) &&
-                     enter<Built, build>("Hierarchy", "grown", false);
+                     enter<Built, build>("Hierarchy", "reserved");
 
 }  // namespace
 }  // namespace bench

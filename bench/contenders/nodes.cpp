@@ -120,7 +120,7 @@ struct TrackedHeap : Heap {
 using enum Kind;
 const bool entered =
     enter<ThreeSetters, animate>("nodes", "three_setters") && enter<Nodes, animate>("nodes", "one_setter") &&
-    enter<Nodes, sweep, read, ik, reach, attach, reparent>("nodes", "plain") &&
+    enter<Nodes, sweep, read, ik, reach, reparent>("nodes", "plain") &&
     enter<Destroyed, destroy>("nodes", "plain") && enter<Tracked, move>("nodes", "tracker") &&
     enter<Scanned, move>("scan", "is_dirty") && enter<Built, build>("nodes", "tracker") &&
     enter<Heap, animate>("heap", "one_setter", false) && enter<TrackedHeap, move>("heap", "tracker");

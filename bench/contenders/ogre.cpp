@@ -81,7 +81,7 @@ private:
 
 using enum Kind;
 const bool entered =
-    enter<OgreScene<true>, animate, move, read, ik, attach, reparent, destroy>("Ogre", "update_root") &&
+    enter<OgreScene<true>, animate, move, read, ik, reparent, destroy>("Ogre", "update_root") &&
     enter<OgreScene<false>, move, ik>("Ogre", "update_written");
 
 }  // namespace

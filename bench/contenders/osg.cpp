@@ -90,7 +90,7 @@ private:
 };
 
 using enum Kind;
-const bool entered = enter<Osg, animate, move, read, ik, attach, reparent, destroy>("OSG", "MatrixTransform");
+const bool entered = enter<Osg, animate, move, read, ik, reparent, destroy>("OSG", "MatrixTransform");
 
 }  // namespace
 }  // namespace bench

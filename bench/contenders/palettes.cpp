@@ -8,81 +8,40 @@ namespace {
 
 using enum Kind;
 
-/// A mesh that uses the skeleton's own joints and inverse binds.
-struct SkeletonMesh : InSceneOrder {
-    explicit SkeletonMesh(const Scene&) {}
-
-    static void write(const sloth::Pose<float>& pose, std::span<glm::mat4> out, auto... alpha) {
-        std::ignore = pose.write_palette(out, alpha...);
-    }
-};
-
-/// The same mesh with the joints in an order of its own.
-class SkinMesh {
+/// Sets each pose's locals, then writes its skinning matrices.
+class PosePalettes : Poses, public InSceneOrder {
 public:
-    explicit SkinMesh(const Scene& scene)
-        : joints_(random_order(scene.character_size)), places_(joints_.size()) {
-        for (const std::uint32_t joint : joints_) {
-            places_[joint] = inverse_binds_.size();
-            inverse_binds_.push_back(scene.inverse_binds[joint]);
-        }
-    }
-
-    std::size_t slot_of(std::size_t node) const {
-        const std::size_t joint = node % joints_.size();
-        return node - joint + places_[joint];
-    }
-
-    void write(const sloth::Pose<float>& pose, std::span<glm::mat4> out, auto... alpha) const {
-        std::ignore = pose.write_palette(sloth::Skin<float>{joints_, inverse_binds_}, out, alpha...);
-    }
-
-private:
-    std::vector<std::uint32_t> joints_;
-    std::vector<std::size_t> places_;
-    std::vector<glm::mat4> inverse_binds_;
-};
-
-template <class Mesh, Kind K>
-class PosePalettes : Poses, public Mesh {
-public:
-    explicit PosePalettes(const Scene& scene) : Poses(scene), Mesh(scene), frames_(scene.frames_as<Local>()) {
-        for (std::size_t i = 0; i < poses_.size(); ++i) {
-            poses_[i].resolve();
-            if constexpr (K == palette_ticks) {
-                poses_[i].capture();
-                set_frame(i, 1);
-                poses_[i].capture();
-            }
-        }
-    }
+    explicit PosePalettes(const Scene& scene) : Poses(scene), frames_(scene.frames_as<Local>()) {}
 
     void draw(std::size_t step, std::span<glm::mat4> out) {
         for (std::size_t i = 0; i < poses_.size(); ++i) {
-            if constexpr (K == palette) set_frame(i, step % 2);
-            const std::span<glm::mat4> own = out.subspan(i * joints_, joints_);
-            if constexpr (K == palette_ticks) {
-                this->write(poses_[i], own, weight_at(step));
-            } else {
-                this->write(poses_[i], own);
-            }
+            poses_[i].set_locals(std::span(frames_[step % 2]).subspan(i * joints_, joints_));
+            std::ignore = poses_[i].write_palette(out.subspan(i * joints_, joints_));
         }
     }
 
 private:
-    void set_frame(std::size_t pose, std::size_t frame) {
-        poses_[pose].set_locals(std::span(frames_[frame]).subspan(pose * joints_, joints_));
-    }
-
     std::array<std::vector<Local>, 2> frames_;
 };
 
-template <class Mesh>
-bool enter_mesh(const std::string& contender) {
-    return enter_job<DrawJob<PosePalettes<Mesh, palette>>>(contender, "plain", palette) &&
-           enter_job<DrawJob<PosePalettes<Mesh, palette_clean>>>(contender, "plain", palette_clean) &&
-           enter_job<DrawJob<PosePalettes<Mesh, palette_ticks>>>(contender, "plain", palette_ticks);
-}
+/// Captures the scene's two frames as two ticks, and draws between them. The scene has no inverse bind
+/// matrices, so a palette holds the model matrices.
+class InterpolatedPoses : Poses, public InSceneOrder {
+public:
+    explicit InterpolatedPoses(const Scene& scene) : Poses(scene) {
+        const auto frames = scene.frames_as<Local>();
+        for (std::size_t i = 0; i < poses_.size(); ++i) {
+            poses_[i].capture();
+            poses_[i].set_locals(std::span(frames[1]).subspan(i * joints_, joints_));
+            poses_[i].capture();
+        }
+    }
+
+    void draw(std::size_t step, std::span<glm::mat4> out) const {
+        for (std::size_t i = 0; i < poses_.size(); ++i)
+            std::ignore = poses_[i].write_palette(out.subspan(i * joints_, joints_), weight_at(step));
+    }
+};
 
 /// No pose: from the input straight to the output.
 template <Kind K>
@@ -108,12 +67,10 @@ private:
     std::array<std::vector<Poses::Local>, 2> frames_;
 };
 
-// With no inverse binds, a palette between ticks holds the model matrices.
-const bool entered =
-    enter_mesh<SkeletonMesh>("Pose") && enter_mesh<SkinMesh>("Skin") &&
-    enter_job<DrawJob<PosePalettes<SkeletonMesh, palette_ticks>>>("Pose", "palette", interpolate) &&
-    enter_job<DrawJob<SkeletonMatrices<palette>>>("Skeleton", "plain", palette) &&
-    enter_job<DrawJob<SkeletonMatrices<animate>>>("Skeleton", "plain", animate);
+const bool entered = enter_job<DrawJob<PosePalettes>>("Pose", "plain", palette) &&
+                     enter_job<DrawJob<InterpolatedPoses>>("Pose", "palette", interpolate) &&
+                     enter_job<DrawJob<SkeletonMatrices<palette>>>("Skeleton", "plain", palette) &&
+                     enter_job<DrawJob<SkeletonMatrices<animate>>>("Skeleton", "plain", animate);
 
 }  // namespace
 }  // namespace bench

@@ -15,8 +15,7 @@ struct OnePose : Poses {
 };
 
 using enum Kind;
-const bool entered =
-    enter<Poses, animate, update>("Pose", "plain") && enter<OnePose, ik, reach>("Pose", "plain");
+const bool entered = enter<Poses, animate>("Pose", "plain") && enter<OnePose, ik, reach>("Pose", "plain");
 
 }  // namespace
 }  // namespace bench

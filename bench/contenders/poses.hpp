@@ -43,14 +43,6 @@ public:
         }
     }
 
-    /// A write to the one root dirties every joint.
-    void update_all() {
-        for (sloth::Pose<float>& pose : poses_) {
-            pose.set_local(0, pose.local(0));
-            pose.model_matrices();
-        }
-    }
-
     glm::mat4 world(std::size_t node) const { return poses_[node / joints_].model_matrix(node % joints_); }
 
 protected:

@@ -22,8 +22,7 @@ public:
     void set_parent(std::size_t node, std::uint32_t parent) {
         parents_[node] = static_cast<std::int32_t>(parent);
     }
-    void destroy(std::size_t) {}  // It stays, as its children keep their place.
-    void update_all() {}
+    void destroy(std::size_t) {}
 
     glm::mat4 world(std::size_t node) const { return {matrix(node)}; }
     glm::vec3 position(std::size_t node) const { return world(node)[3]; }
@@ -82,21 +81,6 @@ struct Calls : Reference {
         set_world_rotation(node, glm::quat(glm::quat_cast(glm::inverse(view))));
     }
 
-    /// Puts the joints where the law of cosines has them.
-    void solve_two_bone(std::size_t tip, const glm::vec3& target, const glm::vec3& pole) {
-        const glm::dvec3 upper = position(tip - 2), middle = position(tip - 1), end = position(tip);
-        const double first = glm::distance(upper, middle), second = glm::distance(middle, end);
-        const double reach = glm::distance(upper, glm::dvec3(target));
-        const glm::dvec3 along = (glm::dvec3(target) - upper) / reach;
-        const glm::dvec3 side =
-            glm::normalize(glm::cross(glm::cross(along, glm::dvec3(pole) - upper), along));
-        const double angle =
-            std::acos((first * first + reach * reach - second * second) / (2 * first * reach));
-        const glm::vec3 bend = upper + first * (std::cos(angle) * along + std::sin(angle) * side);
-        set_position(tip - 1, inverse_transform_point(tip - 2, bend));
-        set_position(tip, inverse_transform_point(tip - 1, target));
-    }
-
     void set_world_rotation(std::size_t node, const glm::quat& rotation) {
         set_rotation(node, glm::inverse(world_rotation(parent(node))) * rotation);
     }
@@ -132,10 +116,10 @@ struct Drawn : Reference, InSceneOrder {
     void draw(std::size_t step, std::span<glm::mat4> out) {
         for (std::size_t i = 0; i < out.size(); ++i) {
             if constexpr (K == palette) set_trs(i, scene.frames[step % 2][i]);
-            if constexpr (K == interpolate || K == palette_ticks)
+            if constexpr (K == interpolate)
                 set_trs(i, Between<true>()(scene.frames[0][i], scene.frames[1][i], weight_at(step)));
             out[i] = world(i);
-            if constexpr (K != interpolate) out[i] *= scene.inverse_binds[i % scene.character_size];
+            if constexpr (K == palette) out[i] *= scene.inverse_binds[i % scene.character_size];
         }
     }
 };
@@ -145,13 +129,13 @@ bool enter_drawn() {
     return (enter_job<DrawJob<Drawn<Kinds>>>("reference", "double", Kinds) && ...);
 }
 
-const bool entered = enter<Reference, sweep, animate, animate_parallel, update, move, move_parallel, read, ik,
-                           reach, build, attach, reparent, destroy>("reference", "double") &&
+const bool entered = enter<Reference, sweep, animate, animate_parallel, move, move_parallel, read, ik, reach,
+                           build, reparent, destroy>("reference", "double") &&
                      enter_job<BlendJob<Trs, EachJoint<Between<true>>>>("reference", "double", slerp) &&
                      enter_job<BlendJob<Trs, EachJoint<Between<false>>>>("reference", "double", nlerp) &&
-                     enter_drawn<interpolate, palette, palette_clean, palette_ticks>() &&
+                     enter_drawn<interpolate, palette>() &&
                      enter_everyday_calls<Calls>("reference", "double") &&
-                     enter_calls<Calls, set_nested_poses, two_bone>("reference", "double");
+                     enter_calls<Calls, set_nested_poses>("reference", "double");
 
 }  // namespace
 }  // namespace bench

@@ -37,6 +37,11 @@ class Results:
         return min((middle_mean([run[measure] for run in runs]) for runs in self.modes(workload, who)
                     if measure in runs[0]), default=None)
 
+    def microseconds(self, workload, who):
+        """The time of one step."""
+        nanoseconds = self.best(workload, who, "step")
+        return nanoseconds and nanoseconds / 1000
+
     def ratio(self, workload, who, against):
         fast, slow = self.best(workload, who), self.best(workload, against)
         return slow / fast if fast and slow else None
