@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <random>
 #include <utility>
 
 #include "allocations.hpp"
@@ -74,62 +75,86 @@ bool Runner::Stage::is_right(Kind kind, const std::vector<glm::mat4>& results) {
 }
 
 Runner::Runner(const std::vector<Workload>& workloads, int rounds) {
-    for (const Workload& workload : workloads) stages_.push_back({workload});
+    std::vector<Group> groups;
+    for (const Workload& workload : workloads) {
+        if (!workload.joins_previous) groups.emplace_back();
+        groups.back().push_back(&stages_.emplace_back(Stage{workload}));
+    }
+    std::mt19937 engine(1);
+    int batch = 0;
     for (int first = 0; first < rounds; first += rounds_per_pass) {
-        for (Stage& stage : stages_) {
-            // A short run needs every round that it has.
-            const int stride = rounds > rounds_per_pass ? stage.workload.stride : 1;
-            for (int round = first; round < std::min(rounds, first + rounds_per_pass); round += stride)
-                add_round(stage, first / rounds_per_pass, (round - first) / stride);
-        }
-    }
-}
-
-void Runner::add_round(Stage& stage, int pass, int round) {
-    const Workload& workload = stage.workload;
-    for (const std::string& contender : workload.contenders) {
-        if (is_far_behind(contender) && round % 3 != 0) continue;
-        for (const Entry& entry : entries()) {
-            if (entry.contender != contender || std::ranges::count(workload.kinds, entry.kind) == 0) continue;
-            const std::string name = workload.name + "/" + entry.contender + "/" + entry.mode;
-            const auto run = [this, name, pass, &entry, &stage](benchmark::State& state) {
-                if (!wrong_.contains(name) && measure(state, entry, stage, pass)) return;
-                state.SkipWithError("the matrices differ from the double-precision reference");
-                wrong_.insert(name);
-            };
-            auto* const registered = benchmark::RegisterBenchmark(name.c_str(), run);
-            if (is_parallel(entry.kind)) registered->UseRealTime();
-            if (workload.flushed_bytes != 0) {
-                registered->Iterations(2)->UseManualTime();
-            } else if (runs_once(entry.kind)) {
-                registered->Iterations(1);
-            } else {
-                registered->MinTime(seconds_per_turn);
+        const int pass_length = std::min(rounds - first, rounds_per_pass);
+        for (const Group& group : groups) {
+            // A short run has no rounds to spare.
+            const int stride = rounds > rounds_per_pass ? group.front()->workload.stride : 1;
+            for (int round = 0; round * stride < pass_length; ++round) {
+                std::vector<Turn> turns = turns_of(group, round);
+                std::ranges::shuffle(turns, engine);
+                for (const Turn& turn : turns) add_turn(turn, batch);
             }
+            ++batch;
         }
     }
 }
 
-/// Whether the results were right.
-bool Runner::measure(benchmark::State& state, const Entry& entry, Stage& stage, int pass) {
-    if (std::exchange(live_, {&stage, pass}) != live_) {
-        jobs_.clear();
-        warm_ = nullptr;
+std::vector<Runner::Turn> Runner::turns_of(const Group& group, int round) {
+    std::vector<Turn> turns;
+    for (Stage* const stage : group) {
+        const Workload& workload = stage->workload;
+        for (const std::string& contender : workload.contenders) {
+            if (is_far_behind(contender) && round % 3 != 0) continue;
+            for (const Entry& entry : entries())
+                if (entry.contender == contender && std::ranges::count(workload.kinds, entry.kind) != 0)
+                    turns.push_back({stage, &entry});
+        }
     }
-    if (!stage.scene) stage.scene = stage.workload.make_scene();
-    state.counters["nodes"] = static_cast<double>(units(*stage.scene, entry.kind));
-    return runs_once(entry.kind) ? measure_once(state, entry, stage) : measure_frames(state, entry, stage);
+    return turns;
 }
 
-bool Runner::measure_frames(benchmark::State& state, const Entry& entry, Stage& stage) {
-    std::unique_ptr<Job>& job = jobs_[&entry];
+void Runner::add_turn(Turn turn, int batch) {
+    const Workload& workload = turn.stage->workload;
+    const Entry& entry = *turn.entry;
+    const std::string name = workload.name + "/" + entry.contender + "/" + entry.mode;
+    const auto run = [this, name, turn, batch](benchmark::State& state) {
+        if (!wrong_.contains(name) && measure(state, turn, batch)) return;
+        state.SkipWithError("the matrices differ from the double-precision reference");
+        wrong_.insert(name);
+    };
+    auto* const registered = benchmark::RegisterBenchmark(name.c_str(), run);
+    if (is_parallel(entry.kind)) registered->UseRealTime();
+    if (workload.flushed_bytes != 0) {
+        registered->Iterations(2)->UseManualTime();
+    } else if (runs_once(entry.kind)) {
+        registered->Iterations(1);
+    } else {
+        registered->MinTime(seconds_per_turn);
+    }
+}
+
+/// Returns whether the results were right, as do the two functions that it calls.
+bool Runner::measure(benchmark::State& state, Turn turn, int batch) {
+    if (std::exchange(running_batch_, batch) != batch) {
+        jobs_.clear();
+        warmed_up_ = {};
+    }
+    Stage& stage = *turn.stage;
+    const Kind kind = turn.entry->kind;
+    if (!stage.scene) stage.scene = stage.workload.make_scene();
+    state.counters["nodes"] = static_cast<double>(units(*stage.scene, kind));
+    return runs_once(kind) ? measure_once(state, turn) : measure_frames(state, turn);
+}
+
+bool Runner::measure_frames(benchmark::State& state, Turn turn) {
+    Stage& stage = *turn.stage;
+    const Entry& entry = *turn.entry;
+    std::unique_ptr<Job>& job = jobs_[turn];
     if (!job) {
         job = entry.start(*stage.scene);
         if (!stage.is_right(entry.kind, first_results(*job, entry.kind))) return false;
     }
     const bool cold = stage.workload.flushed_bytes != 0;
     // Google Benchmark calls several times in a row, to settle the iteration count.
-    if (std::exchange(warm_, &entry) != &entry)
+    if (std::exchange(warmed_up_, turn) != turn)
         allocations_per_step_ = warm_up(*job, cold ? 0ms : warming_time(entry.kind));
     state.counters["allocations"] = allocations_per_step_;
 
@@ -151,7 +176,9 @@ bool Runner::measure_frames(benchmark::State& state, const Entry& entry, Stage& 
     return true;
 }
 
-bool Runner::measure_once(benchmark::State& state, const Entry& entry, Stage& stage) {
+bool Runner::measure_once(benchmark::State& state, Turn turn) {
+    Stage& stage = *turn.stage;
+    const Entry& entry = *turn.entry;
     const std::unique_ptr<Job> job = entry.start(*stage.scene);
     if (entry.kind == Kind::build) start_counting();
     for ([[maybe_unused]] auto iteration : state) job->step();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <deque>
 #include <map>
 #include <memory>
@@ -14,18 +15,19 @@
 
 namespace bench {
 
-/// Ties workloads to Google Benchmark, and owns their scenes. It must outlive the run.
+/// Registers the workloads with Google Benchmark, and owns their scenes. It must outlive the run.
 class Runner {
 public:
-    /// Registers WORKLOAD/CONTENDER/MODE for each entry that fits, once for each round. A workload's entries
-    /// take turns, so that a spell in which the machine is slow falls on all of them alike.
+    /// Registers WORKLOAD/CONTENDER/MODE once for each round. The contenders take turns, so a slow spell of
+    /// the machine affects them all alike. Each round is shuffled, so none always inherits the same caches.
     Runner(const std::vector<Workload>& workloads, int rounds);
 
-    /// The benchmarks whose matrices differed from those of the entry named "reference".
+    /// The benchmarks whose matrices differed from those of the contender named "reference".
     const std::set<std::string>& wrong() const { return wrong_; }
 
 private:
-    /// The scene and its right results are made on first use, so that a filtered run is quick.
+    /// A workload with its scene and expected results. Both are made on first use, to keep a filtered run
+    /// quick.
     struct Stage {
         Workload workload;
         std::optional<Scene> scene{};
@@ -34,18 +36,30 @@ private:
         bool is_right(Kind kind, const std::vector<glm::mat4>& results);
     };
 
-    void add_round(Stage& stage, int pass, int round);
-    bool measure(benchmark::State& state, const Entry& entry, Stage& stage, int pass);
-    bool measure_frames(benchmark::State& state, const Entry& entry, Stage& stage);
-    static bool measure_once(benchmark::State& state, const Entry& entry, Stage& stage);
+    /// Workloads that share their rounds.
+    using Group = std::vector<Stage*>;
+
+    /// One mode of one contender, on one workload.
+    struct Turn {
+        Stage* stage;
+        const Entry* entry;
+
+        auto operator<=>(const Turn&) const = default;
+    };
+
+    static std::vector<Turn> turns_of(const Group& group, int round);
+    void add_turn(Turn turn, int batch);
+    bool measure(benchmark::State& state, Turn turn, int batch);
+    bool measure_frames(benchmark::State& state, Turn turn);
+    static bool measure_once(benchmark::State& state, Turn turn);
 
     std::deque<Stage> stages_;
     std::set<std::string> wrong_;
 
-    // Only the jobs of one workload's pass are alive at a time.
-    std::pair<const Stage*, int> live_{};
-    std::map<const Entry*, std::unique_ptr<Job>> jobs_;
-    const Entry* warm_ = nullptr;
+    // A batch is the rounds of one group in one pass. To save memory, only the running batch has jobs.
+    int running_batch_ = -1;
+    std::map<Turn, std::unique_ptr<Job>> jobs_;
+    Turn warmed_up_{};
     double allocations_per_step_ = 0;
     std::vector<std::uint64_t> flushed_;
 };

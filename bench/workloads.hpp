@@ -16,6 +16,7 @@ struct Workload {
     std::vector<std::string> contenders;  ///< Those that are not installed are left out.
     int stride = 1;                       ///< A slow workload runs in every so many rounds.
     std::size_t flushed_bytes = 0;        ///< Written before each step, to make the caches cold.
+    bool joins_previous = false;  ///< Shares the previous workload's rounds, so that their times compare.
 };
 
 /// `divisor` shrinks the scenes.
