@@ -46,6 +46,7 @@ foreach(flags IN LISTS both_flags)
   add_contender(array ${flags})
   add_contender(glm_blend ${flags})
   add_contender(glm_calls ${flags})
+  add_contender(typical ${flags})
 endforeach()
 
 # Debian's CMake packages for the rivals pull in their tools and plugins, so the libraries are found directly.

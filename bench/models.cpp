@@ -38,11 +38,11 @@ Scene character_of(const rig::Model& model) {
 Workload crowd_of(const std::string& name, const Scene& character, std::size_t divisor) {
     // A crowd of a large model is kept to about the size of the largest standard one.
     const std::size_t count = std::min<std::size_t>(100, 64'000 / character.size()) / divisor;
-    Workload workload{
-        "rig_" + name,
-        {Kind::animate},
-        [=] { return crowd(character, std::max<std::size_t>(count, 2)); },
-        {"Skeleton", "Pose", "Hierarchy", "nodes", "deferred", "eager", "array", "Filament", "OSG"}};
+    Workload workload{"rig_" + name,
+                      {Kind::animate},
+                      [=] { return crowd(character, std::max<std::size_t>(count, 2)); },
+                      {"Skeleton", "Pose", "Hierarchy", "nodes", "typical", "deferred", "eager", "array",
+                       "Filament", "OSG"}};
     workload.stride = 3;
     // Ogre drops shear, and would fail the check.
     if (character.has_uniform_scales()) workload.contenders.emplace_back("Ogre");

@@ -20,7 +20,8 @@ struct List {
 
     // The slowest rivals stay out of the largest scenes, where they would take most of the run.
     const Names fast = {"Skeleton", "Pose", "Hierarchy", "nodes", "array", "array_tuned", "Filament"};
-    const Names everyone = fast + Names{"heap", "deferred", "eager", "Ogre", "OSG"};
+    const Names everyone =
+        fast + Names{"heap", "typical", "typical_direct", "deferred", "eager", "Ogre", "OSG"};
 
     /// It runs in every `stride`th round.
     void add(const std::string& name, Kind kind, int stride, const std::function<Scene()>& scene,
@@ -28,11 +29,16 @@ struct List {
         all.push_back({name, {kind}, scene, names, stride});
     }
 
+    void add_cold(const std::string& name, Kind kind, int stride, const std::function<Scene()>& scene,
+                  const Names& names) {
+        add(name + "_cold", kind, stride, scene, names);
+        all.back().flushed_bytes = (std::size_t{128} << 20) / divisor;
+    }
+
     void add_warm_and_cold(const std::string& name, Kind kind, int stride,
                            const std::function<Scene()>& scene, const Names& names) {
         add(name, kind, stride, scene, names);
-        add(name + "_cold", kind, stride, scene, names);
-        all.back().flushed_bytes = (std::size_t{128} << 20) / divisor;
+        add_cold(name, kind, stride, scene, names);
     }
 
     std::size_t scaled(std::size_t count) const { return std::max<std::size_t>(count / divisor, 2); }
@@ -50,7 +56,7 @@ struct List {
             std::ostringstream name;
             name << "sweep_w" << writes << "_d" << depth << "_r" << share_read;
             const auto scene = [=, size = scaled(6400)] { return chains(size, depth, writes, share_read); };
-            add_warm_and_cold(name.str(), sweep, 2, scene, {"nodes", "eager", "deferred"});
+            add_warm_and_cold(name.str(), sweep, 2, scene, {"nodes", "typical", "eager", "deferred"});
         };
         for (const double writes : {0.01, 0.1, 1.0, 10.0}) add_point(writes, 4, 1);
         for (const std::size_t depth : {1U, 16U}) add_point(1, depth, 1);
@@ -61,6 +67,7 @@ struct List {
         const Names all_ways = everyone + Names{"Hierarchy_callback"};
         const auto sparse = forest_of(100'000, 0.01);
         add("sparse", move, 2, sparse, all_ways);
+        add_cold("sparse", move, 2, sparse, fast + Names{"typical", "deferred", "eager"});
         add("sparse_shuffled", move, 2, [=] { return shuffled(sparse()); }, {"Hierarchy", "nodes"});
         add("sparse_churned", move, 2, [=] { return churned(sparse()); },
             {"Hierarchy", "heap", "array", "array_tuned", "Filament"});

@@ -29,18 +29,19 @@ def svg(height, parts):
 
 # ---- Where laziness wins
 
-LINES = {"eager": "#c2410c", "deferred": "#1d4ed8"}
+# Each rival's name, colour and dashes. The dashes tell the lines apart where they meet, and without colour.
+LINES = {"typical": ("the typical class", "#111827", "none"), "eager": ("eager nodes", "#c2410c", "7 3"),
+         "deferred": ("deferred nodes", "#1d4ed8", "2 2")}
 PLOT_WIDTH, PLOT_HEIGHT = 226, 170
 
 
 def polyline(points, rival):
-    """One line is dashed, so that both show where they meet."""
-    dashes = ' stroke-dasharray="5 3"' if rival == "deferred" else ""
-    return f'<polyline points="{" ".join(f"{x},{y}" for x, y in points)}" fill="none" stroke="{LINES[rival]}" stroke-width="2"{dashes}/>'
+    _, colour, dashes = LINES[rival]
+    return f'<polyline points="{" ".join(f"{x},{y}" for x, y in points)}" fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"/>'
 
 
 def plot(x, y, axis, lines, low, high):
-    """Both scales are logarithmic. `lines` has the (value, ratio) of each rival; `low` and `high` are powers of 2."""
+    """Both scales are logarithmic. `lines` has each rival's (value, ratio) pairs. The ratios run from 2^low to 2^high."""
     values = [value for value, _ in lines["eager"]]
 
     def across(value):
@@ -58,7 +59,7 @@ def plot(x, y, axis, lines, low, high):
     for rival, line in lines.items():
         points = [(f"{across(value):.1f}", f"{down(ratio):.1f}") for value, ratio in line]
         parts.append(polyline(points, rival))
-        parts += [f'<circle cx="{cx}" cy="{cy}" r="3" fill="{LINES[rival]}"/>' for cx, cy in points]
+        parts += [f'<circle cx="{cx}" cy="{cy}" r="3" fill="{LINES[rival][1]}"/>' for cx, cy in points]
     return parts
 
 
@@ -70,26 +71,26 @@ def laziness_chart(results):
     low, high = min(floor(min(powers)), -1), max(ceil(max(powers)), 1)
 
     parts = [heading(24, "How many times as fast lazy nodes are"),
-             text(12, 44, "In the green, laziness wins. In the grey, the other design does.", colour=GREY)]
-    for i, (rival, colour) in enumerate(LINES.items()):
-        parts += [polyline([(639, 20 + 20 * i), (660, 20 + 20 * i)], rival), text(666, 24 + 20 * i, f"against {rival}", colour=colour)]
+             text(12, 44, "sloth wins in the green area, and the other design in the grey.", colour=GREY)]
+    for i, (rival, (words, colour, _)) in enumerate(LINES.items()):
+        parts += [polyline([(584, 20 + 19 * i), (611, 20 + 19 * i)], rival), text(617, 24 + 19 * i, f"against {words}", colour=colour)]
     parts += [heading(76 + 245 * row, f"{caches.capitalize()} caches") for row, caches in enumerate(CACHES)]
     for (row, column), lines in plots.items():
         parts += plot(42 + 260 * column, 88 + 245 * row, AXES[column], lines, low, high)
-    parts.append(text(12, 562, f"Each panel varies one thing, from one write to each node, depth {CENTRE[1]} and every node read.", colour=GREY))
+    parts.append(text(12, 562, f"Each panel varies one thing. The others stay at 1 write per read, depth {CENTRE[1]} and 100% read.", colour=GREY))
     return svg(574, parts)
 
 
 # ---- sloth and its rivals
 
 OWN = {"Hierarchy": "sloth Hierarchy", "Skeleton": "sloth Skeleton", "Pose": "sloth Pose", "nodes": "sloth Transform"}
-OTHERS = {"array": "hand-written array", "array_tuned": "tuned array", "deferred": "deferred nodes", "eager": "eager nodes",
-          "Filament": "Filament"}
+OTHERS = {"array": "hand-written array", "array_tuned": "tuned array", "typical": "typical class",
+          "deferred": "deferred nodes", "eager": "eager nodes", "Filament": "Filament"}
 # Each row has a heading, the unit with its size in nanoseconds, and two panels.
-ROWS = [("A world of 100,000 nodes: move some, and copy out what changed", "µs a frame", "step", 1000,
-         {"sparse": "1% moving", "moving_10": "10% moving"}),
+ROWS = [("A world of 100,000 nodes: move 1% of them, and copy out what changed", "µs a frame", "step", 1000,
+         {"sparse": "warm caches", "sparse_cold": "cold caches"}),
         ("100 characters of 64 joints: set every joint, and copy out every matrix", "ns a joint", "node", 1,
-         {"crowd_cold": "cold caches, as in a real frame", "crowd": "warm caches"})]
+         {"crowd": "warm caches", "crowd_cold": "cold caches"})]
 PANEL, LABEL, BAR, LINE = 394, 132, 200, 22
 
 

@@ -1,14 +1,14 @@
-"""Lazy nodes against eager and deferred ones."""
+"""The first section: lazy nodes against the typical class, eager nodes and deferred nodes."""
 
 import re
 from collections import namedtuple
 
-from .markdown import figure, paragraph, table
+from .markdown import table
 
-RIVALS = ["eager", "deferred"]
+RIVALS = ["typical", "eager", "deferred"]
 CACHES = {"warm": "", "cold": "_cold"}
 
-# The sweep varies one of a workload's three numbers, and leaves the others at the centre's.
+# A sweep's name holds three numbers. Each axis varies one of them, and keeps the centre's values for the other two.
 Axis = namedtuple("Axis", "title tick row")
 AXES = [Axis("writes per read", "{:g}", "{:g} writes per read"), Axis("depth", "{:g}", "depth {:g}"),
         Axis("share of the nodes read", "{:.0%}", "{:.0%} read")]
@@ -16,7 +16,7 @@ CENTRE = (1, 4, 1)
 
 
 def sweep(results, axis):
-    """The (value, workload) along one axis, in rising order."""
+    """The (value, workload) pairs along one axis, in rising order."""
     points = []
     for workload in {name.removesuffix("_cold") for name in results.workloads("sweep_")}:
         numbers = [float(number) for number in re.fullmatch("sweep_w(.*)_d(.*)_r(.*)", workload).groups()]
@@ -25,25 +25,18 @@ def sweep(results, axis):
     return sorted(points)
 
 
-def verdict(results):
-    """The headline, or nothing if its workloads did not run."""
-    ratios = [results.ratio("crowd" + suffix, "nodes", rival) for rival in RIVALS for suffix in CACHES.values()]
-    if None in ratios:
-        return ""
-    return paragraph("On a crowd with every joint animated, lazy nodes are {} times as fast as eager ones with warm caches, "
-                     "and {} times with cold. Beside the deferred design, which updates once a frame and is stale in "
-                     "between, they run at {} times its speed warm, and {} cold.".format(*map(figure, ratios)))
-
-
 def laziness(results):
-    def cells(workload, mode=""):
-        return [results.ratio(workload + suffix, "nodes" + mode, rival + mode) for rival in RIVALS for suffix in CACHES.values()]
+    def cells(workload, rivals, mode=""):
+        return [results.ratio(workload + suffix, "nodes" + mode, rival + mode) for rival in rivals for suffix in CACHES.values()]
 
-    rows = [["`crowd`"] + cells("crowd"), ["`crowd`, three setters"] + cells("crowd", "/three_setters"),
-            ["`hand`"] + cells("hand"), ["`ik`"] + cells("ik"), ["sweep: the centre"] + cells("sweep_w{}_d{}_r{}".format(*CENTRE))]
+    workloads = {"`hand`": "hand", "`ik`": "ik", "sweep: the centre": "sweep_w{}_d{}_r{}".format(*CENTRE)}
     for i, axis in enumerate(AXES):
-        rows += [["sweep: " + axis.row.format(value)] + cells(workload) for value, workload in sweep(results, i) if value != CENTRE[i]]
-    figures = table(["lazy nodes, times as fast as"] + [f"{rival}, {caches}" for rival in RIVALS for caches in CACHES], rows)
-    legend = paragraph("Above 1 laziness wins, and below 1 the other design does. At the sweep's centre, every node is written once "
-                       f"and read once in a frame, in chains {CENTRE[1]} deep. Its other rows each change one of the three.")
-    return [verdict(results), figures, figures and legend]
+        workloads |= {"sweep: " + axis.row.format(value): workload for value, workload in sweep(results, i) if value != CENTRE[i]}
+    rows = [["`crowd`"] + cells("crowd", RIVALS), ["`crowd`, three setters"] + cells("crowd", RIVALS, "/three_setters")]
+    rows += [[words] + cells(workload, RIVALS) for words, workload in workloads.items()]
+    variants = {"the typical class, in its faster build": "typical",
+                "the same, built with default flags as sloth is": "typical/plain_default",
+                "the same, writing its local matrix directly, in its faster build": "typical_direct"}
+    return [table(["lazy nodes, times as fast as"] + [f"{rival}, {caches}" for rival in RIVALS for caches in CACHES], rows),
+            table(["lazy nodes on `crowd`, times as fast as", *CACHES],
+                  [[words] + cells("crowd", [rival]) for words, rival in variants.items()])]

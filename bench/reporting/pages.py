@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from .charts import laziness_chart, rivals_chart
-from .laziness import verdict
+from .headline import headline
 from .tables import SECTIONS
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -27,7 +27,7 @@ def publish(results):
         raise ValueError(f"{results.wrong[0]} gave wrong results")
     if results.context.get("extent") != "full":
         raise ValueError("publishing takes a full run of ./run bench, with no filter and without --small")
-    files = {"README.md": rewritten("README.md", {"headline": verdict(results)}),
+    files = {"README.md": rewritten("README.md", {"headline": headline(results)}),
              "docs/benchmarks.md": rewritten("docs/benchmarks.md", {s.name: s.text(results) for s in SECTIONS}),
              "docs/images/laziness.svg": laziness_chart(results),
              "docs/images/benchmarks.svg": rivals_chart(results)}

@@ -30,7 +30,7 @@ class Results:
         """The runs of each mode that fits `who`: CONTENDER, or CONTENDER/START_OF_MODE."""
         contender, _, mode = who.partition("/")
         return [runs for (w, c, m), runs in self.runs.items()
-                if (w, c) == (workload, contender) and m.startswith(mode) and (mode or m != "three_setters")]
+                if (w, c) == (workload, contender) and m.startswith(mode) and (mode or not m.startswith("three_setters"))]
 
     def best(self, workload, who, measure="node"):
         """The least of the modes: in nanoseconds a "node" or a "step", or in "bytes" a node."""

@@ -23,9 +23,9 @@ def compared(results, unit, rows, contenders, pairs=()):
 
 
 def worlds(results):
-    rows = ["sparse", "sparse_churned", "sparse_x10", "moving_10", "moving_100"]
+    rows = ["sparse", "sparse_cold", "sparse_churned", "sparse_x10", "moving_10", "moving_100"]
     return [compared(results, "µs a frame", rows,
-                     ["Hierarchy", "nodes", "heap", "deferred", "eager", "array", "array_tuned"] + LIBRARIES)]
+                     ["Hierarchy", "nodes", "heap", "typical", "deferred", "eager", "array", "array_tuned"] + LIBRARIES)]
 
 
 def characters(results):
@@ -35,7 +35,7 @@ def characters(results):
               ("`mix_layers`, against a normalised sum", "mix_layers", "GLM_nlerp"),
               ("`write_palette` between ticks, against a slerp and the array", "Pose", "array")]
     return [compared(results, "ns a joint", rows,
-                     ["Skeleton", "Pose", "Hierarchy", "nodes", "heap", "deferred", "eager", "array"] + LIBRARIES),
+                     ["Skeleton", "Pose", "Hierarchy", "nodes", "heap", "typical", "deferred", "eager", "array"] + LIBRARIES),
             table(["`blend`, ns a joint", "sloth", "GLM", "sloth / GLM"],
                   [[words, results.best("blend", who), results.best("blend", rival), results.ratio("blend", who, rival)]
                    for words, who, rival in blends if results.best("blend", who)])]
@@ -45,7 +45,7 @@ def calls(results):
     everyday = ["world_rotation", "inverse_transform_point", "set_world_pose", "look_at", "bodies", "bodies_nested"]
     others = ["clean_read", "ik", "hand", "reparent", "destroy"]
     return [compared(results, "ns a call", everyday, ["set_world_poses", "Hierarchy", "nodes", "GLM"]),
-            compared(results, "ns a call", others, ["Pose", "Hierarchy", "nodes", "deferred", "eager", "array"] + LIBRARIES)]
+            compared(results, "ns a call", others, ["Pose", "Hierarchy", "nodes", "typical", "deferred", "eager", "array"] + LIBRARIES)]
 
 
 def threads(results):
