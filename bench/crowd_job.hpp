@@ -50,13 +50,8 @@ struct EachJoint {
     }
 };
 
-/// For a crowd whose matrices come out in the scene's order.
-struct InSceneOrder {
-    static std::size_t slot_of(std::size_t node) { return node; }
-};
-
-/// Calls `draw(step, out)` on a `Crowd(scene)`, which writes the matrix of each node at its `slot_of(node)`.
-template <class Crowd>
+/// Calls `draw(step, out)` on a `Crowd(scene)`, which writes a matrix for each node.
+template <class Crowd, class Matrix = glm::mat4>
 class DrawJob final : public Job {
 public:
     explicit DrawJob(const Scene& scene) : crowd_(scene), out_(scene.size()) {}
@@ -64,14 +59,15 @@ public:
     void step() override { crowd_.draw(++steps_, std::span(out_)); }
 
     std::vector<glm::mat4> results() override {
-        std::vector<glm::mat4> matrices(out_.size());
-        for (std::size_t i = 0; i < out_.size(); ++i) matrices[i] = out_.at(crowd_.slot_of(i));
+        std::vector<glm::mat4> matrices;
+        matrices.reserve(out_.size());
+        for (const Matrix& matrix : out_) matrices.push_back(to_mat4(matrix));
         return matrices;
     }
 
 private:
     Crowd crowd_;
-    LineVector<glm::mat4> out_;
+    LineVector<Matrix> out_;
     std::size_t steps_ = 0;
 };
 

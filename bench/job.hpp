@@ -36,7 +36,10 @@ enum class Kind {
 
     // call_job.hpp
     world_rotation,
+    world_scale,
     inverse_transform_point,
+    inverse_world_matrix,
+    turn_about_z,  ///< Set the local rotation from an angle in degrees, then read the world matrix.
     set_world_pose,
     set_nested_poses,  ///< The same for nodes that hang from each other, in any order.
     look_at,
@@ -97,6 +100,9 @@ auto handles_of(Adapter& adapter, const std::vector<std::uint32_t>& nodes) {
 
 template <class Adapter>
 using Handles = decltype(handles_of(std::declval<Adapter&>(), {}));
+
+inline glm::mat4 to_mat4(const glm::mat4& matrix) { return matrix; }
+inline glm::mat4 to_mat4(const glm::mat3x4& rows) { return glm::transpose(glm::mat4(rows)); }
 
 /// Starts on a cache line, so that no matrix lies across two.
 using sloth::detail::LineVector;

@@ -63,6 +63,7 @@ Scene with_random_arguments(Scene scene, Engine& engine) {
         for (std::size_t i = 0; i < scene.subjects.size(); ++i) {
             arguments.points.push_back(10.0F * random_vector(engine));
             arguments.rotations.push_back(random_rotation(engine));
+            arguments.degrees.push_back(180 * random_vector(engine).x);
         }
     }
     return scene;
@@ -198,6 +199,13 @@ Scene shuffled(const Scene& forest) {
     return scene;
 }
 
+Scene mirrored(Scene scene) {
+    Engine engine(8);
+    for (const std::uint32_t node : random_share(scene.size(), 0.1, engine))
+        for (std::vector<Trs>& frame : scene.frames) frame[node].scale.x *= -1;
+    return scene;
+}
+
 Scene churned(Scene forest) {
     Engine engine(6);
     const std::vector<std::uint32_t> ends = subtree_ends(forest.parents);
@@ -237,6 +245,19 @@ Scene bodies(std::size_t count) {
         scene.parents[leaf.node] = static_cast<std::int32_t>(leaf.first_parent);
     Engine engine(10);
     return with_random_arguments(std::move(scene), engine);
+}
+
+Scene scaled_pairs(std::size_t count, const glm::vec3& parent_scale, const glm::vec3& child_scale) {
+    Scene scene = bodies(count);
+    Engine engine(12);
+    for (std::uint32_t& subject : scene.subjects) {
+        for (std::vector<Trs>& frame : scene.frames) {
+            frame[subject].scale = parent_scale;
+            frame.push_back({random_vector(engine), random_rotation(engine), child_scale});
+        }
+        subject = static_cast<std::uint32_t>(grow(scene.parents, static_cast<std::int32_t>(subject), 1));
+    }
+    return scene;
 }
 
 Scene nested_bodies(std::size_t count) {

@@ -18,7 +18,7 @@ struct Trs {
 
     template <class Other>
     Other as() const {
-        return {position, rotation, scale};
+        return {position, decltype(Other::rotation)(rotation), scale};
     }
 };
 
@@ -39,6 +39,7 @@ struct Accesses {
 struct Arguments {
     std::vector<glm::vec3> points;
     std::vector<glm::quat> rotations;
+    std::vector<float> degrees;
 };
 
 /// A root without children, and the parents that it gets in turn.
@@ -109,6 +110,9 @@ Scene forest(std::size_t size, double share);
 /// The same forest and moves, with the nodes created in random order.
 Scene shuffled(const Scene& forest);
 
+/// The same scene, with a negative X scale on a tenth of its nodes.
+Scene mirrored(Scene scene);
+
 /// The same forest and moves, after its trees were replaced ten times over, about a hundredth at a time.
 Scene churned(Scene forest);
 
@@ -117,6 +121,10 @@ Scene forest_with_leaves(std::size_t size);
 
 /// A forest with `count` more leaves, which are its subjects, in random order.
 Scene bodies(std::size_t count);
+
+/// `bodies(count)` with these scales on the leaves, and a turned child under each. The children are the
+/// subjects.
+Scene scaled_pairs(std::size_t count, const glm::vec3& parent_scale, const glm::vec3& child_scale);
 
 /// A forest in which every node is a subject, in random order.
 Scene nested_bodies(std::size_t count);

@@ -20,13 +20,21 @@ struct List {
 
     // The slowest rivals stay out of the largest scenes, where they would take most of the run.
     const Names fast = {"Skeleton", "Pose", "Hierarchy", "nodes", "array", "array_tuned", "Filament"};
-    const Names everyone =
-        fast + Names{"heap", "typical", "typical_direct", "deferred", "eager", "Ogre", "OSG"};
+    const Names everyone = fast + Names{"heap", "typical", "deferred", "eager", "Ogre", "OSG"};
 
     /// It runs in every `stride`th round.
     void add(const std::string& name, Kind kind, int stride, const std::function<Scene()>& scene,
              const Names& names) {
         all.push_back({name, {kind}, scene, names, stride});
+    }
+
+    /// The last workload again, on another scene.
+    void add_variant(const std::string& name, const std::function<Scene()>& scene, const Names& names) {
+        all.push_back({.name = name,
+                       .kinds = all.back().kinds,
+                       .make_scene = scene,
+                       .contenders = names,
+                       .joins_previous = true});
     }
 
     void add_cold(const std::string& name, Kind kind, int stride, const std::function<Scene()>& scene,
@@ -64,25 +72,33 @@ struct List {
     }
 
     void add_worlds() {
-        const Names all_ways = everyone + Names{"Hierarchy_callback"};
+        const Names both_trees = {"Hierarchy", "nodes"};
+        const auto add_world = [&](const std::string& name, const std::function<Scene()>& scene) {
+            add(name, move, 2, scene,
+                everyone + Names{"Hierarchy_callback", "Hierarchy_mat3x4", "Hierarchy_double"});
+            add_variant(
+                name + "_mirrored", [=] { return mirrored(scene()); }, both_trees);
+        };
         const auto sparse = forest_of(100'000, 0.01);
-        add("sparse", move, 2, sparse, all_ways);
+        add_world("sparse", sparse);
+        add_variant(
+            "sparse_shuffled", [=] { return shuffled(sparse()); }, both_trees);
+        add_variant("sparse_churned", [=] { return churned(sparse()); },
+                    {"Hierarchy", "heap", "array", "array_tuned", "Filament"});
         add_cold("sparse", move, 2, sparse, fast + Names{"typical", "deferred", "eager"});
-        add("sparse_shuffled", move, 2, [=] { return shuffled(sparse()); }, {"Hierarchy", "nodes"});
-        add("sparse_churned", move, 2, [=] { return churned(sparse()); },
-            {"Hierarchy", "heap", "array", "array_tuned", "Filament"});
-        add("moving_10", move, 2, forest_of(100'000, 0.1), all_ways);
-        add("moving_100", move, 2, forest_of(100'000, 1), all_ways);
+        add_world("moving_10", forest_of(100'000, 0.1));
+        add_world("moving_100", forest_of(100'000, 1));
         add("sparse_x10", move, 2, forest_of(1'000'000, 0.01), fast);
         add("idle", move, 4, forest_of(1'000'000, 0), {"Hierarchy", "nodes", "scan"});
         add("build", build, 4, forest_of(100'000, 0), fast);
     }
 
     void add_characters() {
-        add_warm_and_cold("crowd", animate, 1, crowd_of(100), everyone);
+        add_warm_and_cold("crowd", animate, 1, crowd_of(100),
+                          everyone + Names{"typical_direct", "nodes_double"});
 
         const auto skinned_crowd = [plain = crowd_of(100)] { return skinned(plain()); };
-        add_warm_and_cold("palette", palette, 1, skinned_crowd, {"Skeleton", "Pose", "array"});
+        add_warm_and_cold("palette", palette, 1, skinned_crowd, {"Skeleton", "Pose", "Pose_mat3x4", "array"});
 
         add("blend", slerp, 2, crowd_of(100),
             {"cross_fade", "GLM", "mix_layers", "GLM_nlerp", "Pose", "array"});
@@ -90,10 +106,22 @@ struct List {
     }
 
     void add_calls() {
-        const Names callers = {"Hierarchy", "nodes", "GLM"};
+        const Names both_trees = {"Hierarchy", "nodes"}, callers = both_trees + Names{"GLM"};
+        const auto pairs = [](glm::vec3 parent_scale, glm::vec3 child_scale) {
+            return [=] { return scaled_pairs(500, parent_scale, child_scale); };
+        };
+        const auto add_getter = [&](const std::string& name, Kind kind) {
+            add(name, kind, 1, pairs({1, 1, 1}, {1, 1, 1}), callers);
+            add_variant(name + "_floor", pairs({1, 1, 1}, {200, 0.1F, 150}), both_trees);
+            add_variant(name + "_sheared", pairs({10, 1, 1}, {1, 1, 1}), both_trees);
+        };
+        add_getter("world_rotation", world_rotation);
+        add_getter("world_scale", world_scale);
+        add_getter("inverse_transform_point", inverse_transform_point);
+        add_getter("inverse_world_matrix", inverse_world_matrix);
+
         const auto few = [] { return bodies(500); };
-        add("world_rotation", world_rotation, 1, few, callers);
-        add("inverse_transform_point", inverse_transform_point, 1, few, callers);
+        add("turn_about_z", turn_about_z, 1, few, both_trees);
         add("set_world_pose", set_world_pose, 1, few, callers);
         add("look_at", look_at, 1, few, callers);
 

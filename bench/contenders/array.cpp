@@ -139,7 +139,7 @@ private:
 
 /// One character at a time, by way of model matrices that all share and that stay in the cache.
 template <bool OneLoop>
-struct Palettes : InSceneOrder {
+struct Palettes {
     const Scene& scene;
     LineVector<glm::mat4> models;
 

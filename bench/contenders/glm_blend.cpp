@@ -22,7 +22,7 @@ struct Nlerp {
 };
 
 /// Ticks by hand, for a scene in depth-first order.
-struct ArrayTicks : InSceneOrder {
+struct ArrayTicks {
     const Scene& scene;
 
     explicit ArrayTicks(const Scene& both_frames) : scene(both_frames) {}

@@ -1,6 +1,8 @@
 // The everyday calls as they are written by hand on GLM: on a cached world matrix, for any scale but with no
 // shear or mirror, and with no check. A setter stores the local values, and marks nothing.
 
+#include <glm/gtc/matrix_inverse.hpp>
+
 #include "call_job.hpp"
 
 namespace bench {
@@ -15,6 +17,15 @@ public:
         const glm::mat3 axes(worlds_[node]);
         return glm::quat_cast(
             glm::mat3(glm::normalize(axes[0]), glm::normalize(axes[1]), glm::normalize(axes[2])));
+    }
+
+    [[gnu::flatten]] glm::vec3 world_scale(std::size_t node) const {
+        const glm::mat3 axes(worlds_[node]);
+        return {glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2])};
+    }
+
+    [[gnu::flatten]] glm::mat4 inverse_world_matrix(std::size_t node) const {
+        return glm::affineInverse(worlds_[node]);
     }
 
     [[gnu::flatten]] glm::vec3 inverse_transform_point(std::size_t node, const glm::vec3& point) const {
@@ -61,11 +72,8 @@ struct Nested : Cached {
     [[gnu::flatten]] void set_world_poses(std::span<const std::uint32_t> nodes,
                                           std::span<const glm::vec3> positions,
                                           std::span<const glm::quat> rotations) {
-        for (std::size_t i = 0; i < nodes.size(); ++i) {
-            const glm::mat3 axes(worlds_[nodes[i]]);
-            const glm::vec3 scale(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));
-            worlds_[nodes[i]] = compose({positions[i], rotations[i], scale});
-        }
+        for (std::size_t i = 0; i < nodes.size(); ++i)
+            worlds_[nodes[i]] = compose({positions[i], rotations[i], world_scale(nodes[i])});
         for (std::size_t i = 0; i < nodes.size(); ++i) set_world_pose(nodes[i], positions[i], rotations[i]);
     }
 };

@@ -30,6 +30,14 @@ struct WithCallback : Packed {
     }
 };
 
+struct IntoRows : Packed {
+    using Matrix = glm::mat3x4;
+    using Packed::Packed;
+
+    static glm::mat4 to_glm(const Matrix& rows) { return to_mat4(rows); }
+    void copy_changed(std::span<Matrix> out) { std::ignore = world_.drain_into(0, out); }
+};
+
 struct Built : Packed {
     explicit Built(const Scene& scene) : Packed(scene.size()) {}
 
@@ -47,6 +55,7 @@ const bool entered = enter<Animated<false>, animate>("Hierarchy", "one_setter") 
                      enter<Animated<true>, animate>("Hierarchy", "three_setters") &&
                      enter<Packed, move, read, ik, reach, reparent, destroy>("Hierarchy", "plain") &&
                      enter<WithCallback, move>("Hierarchy_callback", "plain") &&
+                     enter<IntoRows, move>("Hierarchy_mat3x4", "plain") &&
                      enter<Built, build>("Hierarchy", "reserved");
 
 }  // namespace

@@ -11,11 +11,12 @@
 namespace bench {
 
 /// A `sloth::Hierarchy`, and the id that its user keeps for each node.
-class Packed : public GlmAdapter {
+template <class T>
+class PackedOf : public GlmAdapter {
 public:
-    using Local = sloth::Trs<float>;
+    using Local = sloth::Trs<T>;
 
-    explicit Packed(const Scene& scene) : ids_(scene.size()) {
+    explicit PackedOf(const Scene& scene) : ids_(scene.size()) {
         world_.reserve(scene.size());
         create_all(scene);
         for (const Wave& wave : scene.churn) {
@@ -45,9 +46,9 @@ public:
 
 protected:
     /// An empty world.
-    explicit Packed(std::size_t size) : ids_(size) {}
+    explicit PackedOf(std::size_t size) : ids_(size) {}
 
-    sloth::NodeRef<float> at(sloth::NodeId id) { return world_[id]; }
+    sloth::NodeRef<T> at(sloth::NodeId id) { return world_[id]; }
 
     void create_all(const Scene& scene) {
         for (std::size_t i = 0; i < scene.size(); ++i) create(scene, i);
@@ -60,11 +61,13 @@ protected:
     void create(const Scene& scene, std::size_t node) {
         const std::int32_t parent = scene.parents[node];
         ids_[node] = world_.create(parent < 0 ? sloth::NodeId() : ids_[static_cast<std::size_t>(parent)]);
-        set_trs(node, scene.frames[0][node].as<Local>());
+        set_trs(node, scene.frames[0][node].template as<Local>());
     }
 
-    sloth::Hierarchy<float> world_;
+    sloth::Hierarchy<T> world_;
     std::vector<sloth::NodeId> ids_;
 };
+
+using Packed = PackedOf<float>;
 
 }  // namespace bench

@@ -11,13 +11,14 @@ namespace bench {
 using Node = sloth::Transform<float>;
 
 /// sloth's nodes in one array, as in a component pool.
-class Nodes : public GlmAdapter {
+template <class T>
+class NodesOf : public GlmAdapter {
 public:
-    using Local = sloth::Trs<float>;
+    using Local = sloth::Trs<T>;
 
-    explicit Nodes(const Scene& scene) : nodes_(scene.size()) {
+    explicit NodesOf(const Scene& scene) : nodes_(scene.size()) {
         for (std::size_t i = 0; i < scene.size(); ++i) {
-            set_trs(i, scene.frames[0][i].as<Local>());
+            set_trs(i, scene.frames[0][i].template as<Local>());
             if (scene.parents[i] >= 0) set_parent(i, static_cast<std::size_t>(scene.parents[i]));
         }
     }
@@ -30,13 +31,15 @@ public:
         nodes_[node].set_local_rotation(rotation);
     }
     void set_parent(std::size_t node, std::size_t parent) { nodes_[parent].add_child(nodes_[node]); }
-    glm::mat4 world(std::size_t node) const { return nodes_[node].world_matrix(); }
+    glm::mat4 world(std::size_t node) const { return glm::mat4(nodes_[node].world_matrix()); }
     glm::vec3 position(std::size_t node) const { return nodes_[node].world_position(); }
 
 protected:
-    Node& at(std::size_t node) { return nodes_[node]; }
+    sloth::Transform<T>& at(std::size_t node) { return nodes_[node]; }
 
-    LineVector<Node> nodes_;
+    LineVector<sloth::Transform<T>> nodes_;
 };
+
+using Nodes = NodesOf<float>;
 
 }  // namespace bench

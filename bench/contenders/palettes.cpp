@@ -9,11 +9,12 @@ namespace {
 using enum Kind;
 
 /// Sets each pose's locals, then writes its skinning matrices.
-class PosePalettes : Poses, public InSceneOrder {
+class PosePalettes : Poses {
 public:
     explicit PosePalettes(const Scene& scene) : Poses(scene), frames_(scene.frames_as<Local>()) {}
 
-    void draw(std::size_t step, std::span<glm::mat4> out) {
+    template <class Matrix>
+    void draw(std::size_t step, std::span<Matrix> out) {
         for (std::size_t i = 0; i < poses_.size(); ++i) {
             poses_[i].set_locals(std::span(frames_[step % 2]).subspan(i * joints_, joints_));
             std::ignore = poses_[i].write_palette(out.subspan(i * joints_, joints_));
@@ -26,7 +27,7 @@ private:
 
 /// Captures the scene's two frames as two ticks, and draws between them. The scene has no inverse bind
 /// matrices, so a palette holds the model matrices.
-class InterpolatedPoses : Poses, public InSceneOrder {
+class InterpolatedPoses : Poses {
 public:
     explicit InterpolatedPoses(const Scene& scene) : Poses(scene) {
         const auto frames = scene.frames_as<Local>();
@@ -45,7 +46,7 @@ public:
 
 /// No pose: from the input straight to the output.
 template <Kind K>
-class SkeletonMatrices : public InSceneOrder {
+class SkeletonMatrices {
 public:
     explicit SkeletonMatrices(const Scene& scene)
         : skeleton_(skeleton_of(scene)), frames_(scene.frames_as<Poses::Local>()) {}
@@ -68,6 +69,7 @@ private:
 };
 
 const bool entered = enter_job<DrawJob<PosePalettes>>("Pose", "plain", palette) &&
+                     enter_job<DrawJob<PosePalettes, glm::mat3x4>>("Pose_mat3x4", "plain", palette) &&
                      enter_job<DrawJob<InterpolatedPoses>>("Pose", "palette", interpolate) &&
                      enter_job<DrawJob<SkeletonMatrices<palette>>>("Skeleton", "plain", palette) &&
                      enter_job<DrawJob<SkeletonMatrices<animate>>>("Skeleton", "plain", animate);

@@ -50,15 +50,27 @@ protected:
     std::vector<Trs> locals_;
 };
 
-/// For scenes with uniform scales, whose parents come before their children.
+/// For scenes without mirrors, in which parents come before their children. The setters need uniform scales.
 struct Calls : Reference {
     using Reference::Reference;
 
+    /// Under shear the forward axis is kept, and the up axis is made perpendicular to it.
     glm::quat world_rotation(std::size_t node) const {
-        glm::dquat product(1, 0, 0, 0);
-        for (; node < parents_.size(); node = parent(node))
-            product = glm::dquat(locals_[node].rotation) * product;
-        return glm::quat(glm::normalize(product));
+        const glm::dmat3 axes(matrix(node));
+        return glm::quat(glm::quatLookAtRH(glm::normalize(-axes[2]), glm::normalize(axes[1])));
+    }
+
+    glm::vec3 world_scale(std::size_t node) const {
+        const glm::dmat3 axes(matrix(node));
+        return glm::dvec3(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));
+    }
+
+    glm::mat4 inverse_world_matrix(std::size_t node) const { return {glm::inverse(matrix(node))}; }
+
+    glm::mat4 turn_about_z(std::size_t node, double degrees) {
+        const double half = glm::radians(degrees) / 2;
+        set_rotation(node, glm::quat(glm::dquat(std::cos(half), 0, 0, std::sin(half))));
+        return world(node);
     }
 
     glm::vec3 inverse_transform_point(std::size_t node, const glm::vec3& point) const {
@@ -108,7 +120,7 @@ struct Between {
 using enum Kind;
 
 template <Kind K>
-struct Drawn : Reference, InSceneOrder {
+struct Drawn : Reference {
     const Scene& scene;
 
     explicit Drawn(const Scene& both_frames) : Reference(both_frames), scene(both_frames) {}
@@ -135,7 +147,7 @@ const bool entered = enter<Reference, sweep, animate, animate_parallel, move, mo
                      enter_job<BlendJob<Trs, EachJoint<Between<false>>>>("reference", "double", nlerp) &&
                      enter_drawn<interpolate, palette>() &&
                      enter_everyday_calls<Calls>("reference", "double") &&
-                     enter_calls<Calls, set_nested_poses>("reference", "double");
+                     enter_calls<Calls, set_nested_poses, turn_about_z>("reference", "double");
 
 }  // namespace
 }  // namespace bench

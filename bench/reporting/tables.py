@@ -1,5 +1,6 @@
 """The sections of the report. Each is named as its place is marked in docs/benchmarks.md."""
 
+from .costs import GETTERS, costs
 from .laziness import laziness
 from .markdown import table
 
@@ -42,7 +43,7 @@ def characters(results):
 
 
 def calls(results):
-    everyday = ["world_rotation", "inverse_transform_point", "set_world_pose", "look_at", "bodies", "bodies_nested"]
+    everyday = [*GETTERS, "set_world_pose", "look_at", "bodies", "bodies_nested"]
     others = ["clean_read", "ik", "hand", "reparent", "destroy"]
     return [compared(results, "ns a call", everyday, ["set_world_poses", "Hierarchy", "nodes", "GLM"]),
             compared(results, "ns a call", others, ["Pose", "Hierarchy", "nodes", "typical", "deferred", "eager", "array"] + LIBRARIES)]
@@ -77,7 +78,7 @@ class Section:
 
 
 SECTIONS = [Section("Eager or lazy?", laziness), Section("A large world", worlds), Section("Characters", characters),
-            Section("Single calls", calls), Section("Threads", threads),
+            Section("Single calls", calls), Section("What each case costs", costs), Section("Threads", threads),
             Section("Memory and idle frames", upkeep)]
 
 
