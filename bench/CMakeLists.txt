@@ -4,7 +4,7 @@ if(NOT benchmark_FOUND OR NOT TARGET sloth_rig)
   return()
 endif()
 
-set(own_contenders blending calls double eager hierarchy nodes palettes poses reference)
+set(own_contenders blending calls double eager hierarchy nodes palettes poses reference rollback)
 list(TRANSFORM own_contenders REPLACE ".+" "contenders/\\0.cpp")
 add_executable(sloth_bench allocations.cpp main.cpp models.cpp runner.cpp scene.cpp workloads.cpp ${own_contenders})
 sloth_own_target(sloth_bench)

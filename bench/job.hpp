@@ -43,6 +43,8 @@ enum class Kind {
     set_world_pose,
     set_nested_poses,  ///< The same for nodes that hang from each other, in any order.
     look_at,
+
+    rollback,  ///< rollback_job.hpp
 };
 
 /// Jobs that use up their scene take one step.

@@ -51,7 +51,9 @@ double warm_up(Job& job, Clock::duration time) {
 }
 
 /// Moves touch other nodes in each frame, so their data take many frames to come back.
-Clock::duration warming_time(Kind kind) { return kind == Kind::move || is_parallel(kind) ? 25ms : 4ms; }
+Clock::duration warming_time(Kind kind) {
+    return kind == Kind::move || kind == Kind::rollback || is_parallel(kind) ? 25ms : 4ms;
+}
 
 /// Changes a word of each line. A plain fill may go past the caches.
 void flush_caches(std::vector<std::uint64_t>& memory) {

@@ -89,6 +89,7 @@ struct List {
         add_world("moving_10", forest_of(100'000, 0.1));
         add_world("moving_100", forest_of(100'000, 1));
         add("sparse_x10", move, 2, forest_of(1'000'000, 0.01), fast);
+        add("rollback", rollback, 1, sparse, {"Hierarchy", "array"});
         add("idle", move, 4, forest_of(1'000'000, 0), {"Hierarchy", "nodes", "scan"});
         add("build", build, 4, forest_of(100'000, 0), fast);
     }

@@ -5,6 +5,7 @@
 #endif
 
 #include "crowd_job.hpp"
+#include "rollback_job.hpp"
 #include "tree_job.hpp"
 
 namespace bench {
@@ -163,8 +164,39 @@ struct Palettes {
     }
 };
 
+/// A snapshot holds the locals and the world matrices, so a rollback is two copies and computes nothing.
+class RolledBack : Array {
+public:
+    explicit RolledBack(const Scene& scene) : Array(scene), previous_(worlds_) {
+        snapshots_[0] = {locals_, worlds_};
+        const Moves& moves = scene.moves[0];
+        for (std::size_t i = 0; i < moves.nodes.size(); ++i) set_position(moves.nodes[i], moves.positions[i]);
+        end_writes();
+        snapshots_[1] = {locals_, worlds_};
+    }
+
+    void restore(std::size_t snapshot) {
+        previous_.swap(worlds_);
+        locals_ = snapshots_[snapshot].locals;
+        worlds_ = snapshots_[snapshot].worlds;
+    }
+
+    const glm::mat4& previous(std::size_t node) const { return previous_[node]; }
+    const glm::mat4& current(std::size_t node) const { return worlds_[node]; }
+
+private:
+    struct Snapshot {
+        std::vector<Trs> locals;
+        LineVector<glm::mat4> worlds;
+    };
+
+    std::array<Snapshot, 2> snapshots_;
+    LineVector<glm::mat4> previous_;
+};
+
 using enum Kind;
-const bool entered = enter<Array, animate, read, ik, reach>("array", SLOTH_BENCH_FLAGS) &&
+const bool entered = enter_job<RollbackJob<RolledBack>>("array", SLOTH_BENCH_FLAGS, rollback) &&
+                     enter<Array, animate, read, ik, reach>("array", SLOTH_BENCH_FLAGS) &&
                      enter<Direct, move>("array", "direct_" SLOTH_BENCH_FLAGS) &&
                      enter<Tuned<false>, move>("array_tuned", "prefetching_" SLOTH_BENCH_FLAGS) &&
                      enter<Tuned<true>, move>("array_tuned", "streaming_" SLOTH_BENCH_FLAGS) &&

@@ -7,6 +7,7 @@
 
 #include "call_job.hpp"
 #include "crowd_job.hpp"
+#include "rollback_job.hpp"
 #include "tree_job.hpp"
 
 namespace bench {
@@ -117,6 +118,21 @@ struct Between {
     }
 };
 
+struct RolledBack {
+    std::array<Reference, 2> snapshots;
+    std::size_t restored = 0;
+
+    explicit RolledBack(const Scene& scene) : snapshots{Reference(scene), Reference(scene)} {
+        const Moves& moves = scene.moves[0];
+        for (std::size_t i = 0; i < moves.nodes.size(); ++i)
+            snapshots[1].set_position(moves.nodes[i], moves.positions[i]);
+    }
+
+    void restore(std::size_t snapshot) { restored = snapshot; }
+    glm::mat4 previous(std::size_t node) const { return snapshots[1 - restored].world(node); }
+    glm::mat4 current(std::size_t node) const { return snapshots[restored].world(node); }
+};
+
 using enum Kind;
 
 template <Kind K>
@@ -146,6 +162,7 @@ const bool entered = enter<Reference, sweep, animate, animate_parallel, move, mo
                      enter_job<BlendJob<Trs, EachJoint<Between<true>>>>("reference", "double", slerp) &&
                      enter_job<BlendJob<Trs, EachJoint<Between<false>>>>("reference", "double", nlerp) &&
                      enter_drawn<interpolate, palette>() &&
+                     enter_job<RollbackJob<RolledBack>>("reference", "double", rollback) &&
                      enter_everyday_calls<Calls>("reference", "double") &&
                      enter_calls<Calls, set_nested_poses, turn_about_z>("reference", "double");
 

@@ -23,6 +23,10 @@ def compared(results, unit, rows, contenders, pairs=()):
                   for w in rows])
 
 
+def frames(results):
+    return [compared(results, "µs a rollback", ["rollback"], ["Hierarchy", "array"], [("Hierarchy", "array")])]
+
+
 def worlds(results):
     rows = ["sparse", "sparse_cold", "sparse_churned", "sparse_x10", "moving_10", "moving_100"]
     return [compared(results, "µs a frame", rows,
@@ -77,7 +81,7 @@ class Section:
         return "\n".join(block for block in self.blocks(results) if block)
 
 
-SECTIONS = [Section("Eager or lazy?", laziness), Section("A large world", worlds), Section("Characters", characters),
+SECTIONS = [Section("Eager or lazy?", laziness), Section("A whole frame", frames), Section("A large world", worlds), Section("Characters", characters),
             Section("Single calls", calls), Section("What each case costs", costs), Section("Threads", threads),
             Section("Memory and idle frames", upkeep)]
 
