@@ -4,9 +4,10 @@ if(NOT benchmark_FOUND OR NOT TARGET sloth_rig)
   return()
 endif()
 
-set(own_contenders blending calls double eager hierarchy nodes palettes poses reference rollback)
+set(own_contenders blending calls double eager frame hierarchy nodes palettes poses reference rollback)
 list(TRANSFORM own_contenders REPLACE ".+" "contenders/\\0.cpp")
-add_executable(sloth_bench allocations.cpp main.cpp models.cpp runner.cpp scene.cpp workloads.cpp ${own_contenders})
+add_executable(sloth_bench allocations.cpp main.cpp models.cpp runner.cpp scene.cpp script.cpp workloads.cpp
+  ${own_contenders})
 sloth_own_target(sloth_bench)
 # Each contender is compiled alone, so that none changes how another is inlined. The replaced operator new must
 # not be inlined at all.
@@ -46,6 +47,7 @@ foreach(flags IN LISTS both_flags)
   add_contender(array ${flags})
   add_contender(glm_blend ${flags})
   add_contender(glm_calls ${flags})
+  add_contender(glm_frame ${flags})
   add_contender(typical ${flags})
 endforeach()
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -45,6 +46,7 @@ enum class Kind {
     look_at,
 
     rollback,  ///< rollback_job.hpp
+    frame,     ///< frame_job.hpp
 };
 
 /// Jobs that use up their scene take one step.
@@ -63,6 +65,9 @@ public:
 
     /// The matrices that the steps have produced.
     virtual std::vector<glm::mat4> results() = 0;
+
+    /// The heap memory that the contender holds, if the job counts it.
+    virtual std::optional<std::int64_t> bytes_held() const { return {}; }
 };
 
 /// One mode of one contender, on one kind of workload.

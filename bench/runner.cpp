@@ -25,14 +25,14 @@ bool is_far_behind(const std::string& contender) {
 }
 
 /// Whether each matrix equals the expected one to float's rounding through a long chain.
-bool agree(const std::vector<glm::mat4>& actual, const std::vector<glm::mat4>& expected) {
-    return std::ranges::equal(actual, expected, [](const glm::mat4& a, const glm::mat4& b) {
+bool agree(const std::vector<glm::mat4>& actual, const std::vector<glm::mat4>& expected, float tolerance) {
+    return std::ranges::equal(actual, expected, [=](const glm::mat4& a, const glm::mat4& b) {
         float error = 0, size = 0;
         for (int column = 0; column < 4; ++column) {
             error += glm::distance(a[column], b[column]);
             size += glm::length(b[column]);
         }
-        return error < 1e-3F * size;
+        return error < tolerance * size;
     });
 }
 
@@ -50,9 +50,11 @@ double warm_up(Job& job, Clock::duration time) {
     return static_cast<double>(stop_counting().count) / steps;
 }
 
-/// Moves touch other nodes in each frame, so their data take many frames to come back.
+/// A large world touches different nodes in each frame, so its data take many frames to return to the caches.
 Clock::duration warming_time(Kind kind) {
-    return kind == Kind::move || kind == Kind::rollback || is_parallel(kind) ? 25ms : 4ms;
+    const bool is_large =
+        kind == Kind::move || kind == Kind::rollback || kind == Kind::frame || is_parallel(kind);
+    return is_large ? 25ms : 4ms;
 }
 
 /// Changes a word of each line. A plain fill may go past the caches.
@@ -73,7 +75,8 @@ bool Runner::Stage::is_right(Kind kind, const std::vector<glm::mat4>& results) {
     for (const Entry& entry : entries())
         if (entry.contender == "reference" && entry.kind == kind && !expected.contains(kind))
             expected[kind] = first_results(*entry.start(*scene), kind);
-    return agree(results, expected.at(kind));
+    // The whole frame's nodes move only a little in a tick, so a stale matrix is close to the right one.
+    return agree(results, expected.at(kind), kind == Kind::frame ? 1e-4F : 1e-3F);
 }
 
 Runner::Runner(const std::vector<Workload>& workloads, int rounds) {
@@ -124,10 +127,13 @@ void Runner::add_turn(Turn turn, int batch) {
     };
     auto* const registered = benchmark::RegisterBenchmark(name.c_str(), run);
     if (is_parallel(entry.kind)) registered->UseRealTime();
+    // The whole frame runs a tick in every other step, so its counts have to be even.
     if (workload.flushed_bytes != 0) {
         registered->Iterations(2)->UseManualTime();
     } else if (runs_once(entry.kind)) {
         registered->Iterations(1);
+    } else if (entry.kind == Kind::frame) {
+        registered->Iterations(4);
     } else {
         registered->MinTime(seconds_per_turn);
     }
@@ -159,6 +165,7 @@ bool Runner::measure_frames(benchmark::State& state, Turn turn) {
     if (std::exchange(warmed_up_, turn) != turn)
         allocations_per_step_ = warm_up(*job, cold ? 0ms : warming_time(entry.kind));
     state.counters["allocations"] = allocations_per_step_;
+    if (const auto bytes = job->bytes_held()) state.counters["bytes"] = static_cast<double>(*bytes);
 
     Job& timed = *job;
     if (!cold) {

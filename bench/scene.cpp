@@ -3,20 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <random>
 #include <utility>
+
+#include "random.hpp"
 
 namespace bench {
 namespace {
-
-using Engine = std::mt19937;
-
-glm::vec3 random_vector(Engine& engine) {
-    std::uniform_real_distribution<float> part(-1, 1);
-    return {part(engine), part(engine), part(engine)};
-}
-
-glm::quat random_rotation(Engine& engine) { return glm::normalize(glm::quat(1, random_vector(engine))); }
 
 /// Each of the numbers below `count` with this chance, in rising order.
 std::vector<std::uint32_t> random_share(std::size_t count, double share, Engine& engine) {
@@ -27,16 +19,12 @@ std::vector<std::uint32_t> random_share(std::size_t count, double share, Engine&
     return numbers;
 }
 
-/// Scales are uniform, because Ogre drops the shear that others would bring.
 Scene with_random_locals(std::vector<std::int32_t> parents, Engine& engine) {
     Scene scene;
     scene.parents = std::move(parents);
     scene.character_size = scene.size();
-    for (std::vector<Trs>& frame : scene.frames) {
-        for (std::size_t i = 0; i < scene.size(); ++i)
-            frame.push_back({random_vector(engine), random_rotation(engine),
-                             glm::vec3(1 + 0.05F * random_vector(engine).x)});
-    }
+    for (std::vector<Trs>& frame : scene.frames)
+        for (std::size_t i = 0; i < scene.size(); ++i) frame.push_back(random_local(engine));
     return scene;
 }
 

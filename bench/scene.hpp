@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include <glm/gtc/quaternion.hpp>
@@ -52,6 +53,8 @@ struct Wave {
     std::vector<std::uint32_t> destroyed, created;
 };
 
+struct Script;
+
 /// The same input for every contender. Nodes are in depth-first order, unless the scene is `shuffled`.
 struct Scene {
     std::vector<std::int32_t> parents;
@@ -63,9 +66,10 @@ struct Scene {
     std::vector<std::uint32_t>
         subjects;  ///< The nodes that are called on, edited or destroyed, in that order.
     std::array<Arguments, 2> arguments;
-    std::vector<Leaf> leaves;        ///< The last nodes, shuffled.
-    std::vector<Wave> churn;         ///< What the world goes through before it is measured.
-    std::size_t turns = 0, tip = 0;  ///< The first so many joints are turned, and the tip is read.
+    std::vector<Leaf> leaves;              ///< The last nodes, shuffled.
+    std::vector<Wave> churn;               ///< What the world goes through before it is measured.
+    std::size_t turns = 0, tip = 0;        ///< The first so many joints are turned, and the tip is read.
+    std::shared_ptr<const Script> script;  ///< What the whole frame plays.
 
     std::size_t size() const { return parents.size(); }
 

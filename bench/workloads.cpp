@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "script.hpp"
+
 namespace bench {
 namespace {
 
@@ -71,6 +73,14 @@ struct List {
         for (const double share_read : {0.01, 0.1}) add_point(1, 4, share_read);
     }
 
+    void add_frames() {
+        const auto level = [size = scaled(100'000), body_count = scaled(2000), characters = scaled(200)] {
+            return scripted_level(size, body_count, characters);
+        };
+        add_warm_and_cold("frame", frame, 1, level, {"sloth", "by_hand"});
+        add("rollback", rollback, 1, forest_of(100'000, 0.01), {"Hierarchy", "array"});
+    }
+
     void add_worlds() {
         const Names both_trees = {"Hierarchy", "nodes"};
         const auto add_world = [&](const std::string& name, const std::function<Scene()>& scene) {
@@ -89,7 +99,6 @@ struct List {
         add_world("moving_10", forest_of(100'000, 0.1));
         add_world("moving_100", forest_of(100'000, 1));
         add("sparse_x10", move, 2, forest_of(1'000'000, 0.01), fast);
-        add("rollback", rollback, 1, sparse, {"Hierarchy", "array"});
         add("idle", move, 4, forest_of(1'000'000, 0), {"Hierarchy", "nodes", "scan"});
         add("build", build, 4, forest_of(100'000, 0), fast);
     }
@@ -159,6 +168,7 @@ struct List {
 std::vector<Workload> standard_workloads(std::size_t divisor) {
     List list{divisor};
     list.add_sweep();
+    list.add_frames();
     list.add_worlds();
     list.add_characters();
     list.add_calls();

@@ -7,11 +7,18 @@
 
 #include "call_job.hpp"
 #include "crowd_job.hpp"
+#include "frame_job.hpp"
 #include "rollback_job.hpp"
 #include "tree_job.hpp"
 
 namespace bench {
 namespace {
+
+glm::dmat4 matrix_of(const Trs& local) {
+    const glm::dmat4 rigid = glm::translate(glm::dmat4(1), glm::dvec3(local.position)) *
+                             glm::mat4_cast(glm::normalize(glm::dquat(local.rotation)));
+    return glm::scale(rigid, glm::dvec3(local.scale));
+}
 
 class Reference : public GlmAdapter {
 public:
@@ -38,12 +45,7 @@ protected:
 
     glm::dmat4 matrix(std::size_t node) const {
         glm::dmat4 product(1);
-        for (; node < parents_.size(); node = parent(node)) {
-            const Trs& local = locals_[node];
-            const glm::dmat4 rigid = glm::translate(glm::dmat4(1), glm::dvec3(local.position)) *
-                                     glm::mat4_cast(glm::normalize(glm::dquat(local.rotation)));
-            product = glm::scale(rigid, glm::dvec3(local.scale)) * product;
-        }
+        for (; node < parents_.size(); node = parent(node)) product = matrix_of(locals_[node]) * product;
         return product;
     }
 
@@ -133,6 +135,69 @@ struct RolledBack {
     glm::mat4 current(std::size_t node) const { return snapshots[restored].world(node); }
 };
 
+/// Computes every node and every joint in every frame.
+class Game : public Calls {
+public:
+    explicit Game(const Scene& scene)
+        : Calls(scene),
+          scene_(scene),
+          script_(*scene.script),
+          joints_(script_.ticks[0].joint_locals),
+          drawn_(scene.size()) {}
+
+    void tick(const Tick& tick, std::span<const Trs> joint_locals) {
+        old_locals_ = locals_;
+        old_joints_ = std::exchange(joints_, {joint_locals.begin(), joint_locals.end()});
+        for (const Write& write : tick.writes) {
+            set_position(write.node, write.position);
+            set_rotation(write.node, write.rotation);
+        }
+        set_world_poses(script_.bodies, tick.body_positions, tick.body_rotations);
+        worlds_ = place(1);
+    }
+
+    void draw(float alpha, std::size_t, FrameBuffers& buffers) {
+        const std::vector<glm::dmat4> previous = std::exchange(drawn_, place(alpha));
+        for (std::size_t node = 0; node < drawn_.size(); ++node)
+            buffers.instances[node] = {previous[node], drawn_[node]};
+        for (std::size_t i = 0; i < joints_.size(); ++i) {
+            const std::size_t joint = i % script_.joints();
+            const glm::mat4 skin =
+                glm::mat4(model(i / script_.joints(), joint, alpha)) * scene_.inverse_binds[joint];
+            buffers.palettes[i] = glm::mat3x4(glm::transpose(skin));
+        }
+    }
+
+    glm::mat4 world(std::size_t node) const { return {worlds_[node]}; }
+
+private:
+    glm::dmat4 model(std::size_t character, std::size_t joint, double alpha) const {
+        glm::dmat4 product(1);
+        for (; joint < script_.joints(); joint = static_cast<std::size_t>(script_.joint_parents[joint])) {
+            const std::size_t i = character * script_.joints() + joint;
+            product = matrix_of(Between<true>()(old_joints_[i], joints_[i], alpha)) * product;
+        }
+        return product;
+    }
+
+    /// Every node's world matrix, this far through the tick.
+    std::vector<glm::dmat4> place(double alpha) const {
+        std::vector<glm::dmat4> matrices(locals_.size());
+        for (std::size_t node = 0; node < matrices.size(); ++node) {
+            glm::dmat4 above = parents_[node] < 0 ? glm::dmat4(1) : matrices[parent(node)];
+            const bool is_sword = node > script_.first_character && parents_[node] >= 0;
+            if (is_sword) above *= model((node - script_.first_character) / 2, script_.hand, alpha);
+            matrices[node] = above * matrix_of(Between<true>()(old_locals_[node], locals_[node], alpha));
+        }
+        return matrices;
+    }
+
+    const Scene& scene_;
+    const Script& script_;
+    std::vector<Trs> old_locals_, old_joints_, joints_;
+    std::vector<glm::dmat4> worlds_, drawn_;
+};
+
 using enum Kind;
 
 template <Kind K>
@@ -163,6 +228,7 @@ const bool entered = enter<Reference, sweep, animate, animate_parallel, move, mo
                      enter_job<BlendJob<Trs, EachJoint<Between<false>>>>("reference", "double", nlerp) &&
                      enter_drawn<interpolate, palette>() &&
                      enter_job<RollbackJob<RolledBack>>("reference", "double", rollback) &&
+                     enter_job<FrameJob<Game>>("reference", "double", frame) &&
                      enter_everyday_calls<Calls>("reference", "double") &&
                      enter_calls<Calls, set_nested_poses, turn_about_z>("reference", "double");
 

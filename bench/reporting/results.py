@@ -23,7 +23,7 @@ class Results:
             step = run["real_time" if by_wall else "cpu_time"] * {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}[run["time_unit"]]
             measures = {"step": step, "node": step / run["nodes"], "allocations": run.get("allocations", 0)}
             if "bytes" in run:
-                measures["bytes"] = run["bytes"] / run["nodes"]
+                measures |= {"bytes": run["bytes"] / run["nodes"], "megabytes": run["bytes"] / 1e6}
             self.runs[tuple(name[:3])].append(measures)
 
     def modes(self, workload, who):
@@ -33,7 +33,7 @@ class Results:
                 if (w, c) == (workload, contender) and m.startswith(mode) and (mode or not m.startswith("three_setters"))]
 
     def best(self, workload, who, measure="node"):
-        """The least of the modes: in nanoseconds a "node" or a "step", or in "bytes" a node."""
+        """The best mode's figure: nanoseconds for a "node" or a "step", "bytes" for a node, or "megabytes" in all."""
         return min((middle_mean([run[measure] for run in runs]) for runs in self.modes(workload, who)
                     if measure in runs[0]), default=None)
 

@@ -7,7 +7,7 @@ from .markdown import table
 NAMES = {"Skeleton": "`Skeleton`", "Pose": "`Pose`", "Hierarchy": "`Hierarchy`", "set_world_poses": "`set_world_poses`",
          "array_tuned": "tuned array"}
 LIBRARIES = ["Filament", "Ogre", "OSG"]
-OWN = ("Skeleton", "Pose", "Hierarchy", "nodes", "heap", "set_world_poses", "cross_fade", "mix_layers")
+OWN = ("sloth", "Skeleton", "Pose", "Hierarchy", "nodes", "heap", "set_world_poses", "cross_fade", "mix_layers")
 
 
 def compared(results, unit, rows, contenders, pairs=()):
@@ -24,7 +24,16 @@ def compared(results, unit, rows, contenders, pairs=()):
 
 
 def frames(results):
-    return [compared(results, "µs a rollback", ["rollback"], ["Hierarchy", "array"], [("Hierarchy", "array")])]
+    def milliseconds(workload, who):
+        """A step is one drawn frame, and every other step has a tick."""
+        microseconds = results.microseconds(workload, who)
+        return microseconds and 2 * microseconds / 1000
+
+    games = ["sloth", "by_hand"]
+    rows = [[f"`{w}`, ms"] + [milliseconds(w, who) for who in games] + [results.ratio(w, *games)] for w in ("frame", "frame_cold")]
+    rows.append(["memory, MB"] + [results.best("frame", who, "megabytes") for who in games] + [None])
+    return [table(["a tick and two drawn frames", "sloth", "by hand", "sloth, times as fast"], rows),
+            compared(results, "µs a rollback", ["rollback"], ["Hierarchy", "array"], [("Hierarchy", "array")])]
 
 
 def worlds(results):
