@@ -32,8 +32,9 @@ function(add_contender name flags)
   target_link_libraries(sloth_bench PRIVATE ${target})
 endfunction()
 
-# Where the adapter does the maths it is built twice, and the faster build counts. Without the width limit
-# g++ 12 makes the GLM code about twice as slow. sloth itself gets the default flags only.
+# A rival whose maths is compiled here is built twice, with default flags and with -march=native, and the faster
+# build counts. Without -mprefer-vector-width=128, g++ 12 makes the native GLM code about twice as slow. sloth
+# gets only the default flags.
 include(CheckCXXCompilerFlag)
 set(native_flags -march=native -mprefer-vector-width=128)
 list(JOIN native_flags " " joined)

@@ -1,4 +1,4 @@
-// The array and nothrow forms of new and delete call these.
+// Replaces the global `operator new` and `operator delete`. Their array and nothrow forms call these.
 
 #include "allocations.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 std::atomic<bool> counting;
 std::atomic<std::int64_t> allocation_count, allocated_bytes;
 
-/// Lies in front of an aligned array, which is handed back without its size.
+/// Stored in front of an aligned allocation, because its `operator delete` may not be told the size.
 struct Header {
     void* block;
     std::size_t size;

@@ -6,11 +6,10 @@ namespace bench {
 
 struct Allocations {
     std::int64_t count = 0;
-    std::int64_t bytes = 0;  ///< Those asked for, less those that were handed back with their size.
+    std::int64_t bytes = 0;  ///< Bytes allocated, minus bytes freed by a delete that knows the size.
 };
 
-/// Counts what any thread asks of `operator new` between the two calls. At other times counting costs
-/// nothing.
+/// Counts every thread's calls of `operator new` between these two calls.
 void start_counting();
 Allocations stop_counting();
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The workloads that make one call on each of a scene's subjects, with its two sets of arguments in turn.
+// The workloads that make one call on each node in `Scene::subjects`. Steps alternate between two sets of
+// arguments.
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# compile_time.sh [INCLUDE_DIR]: what a file costs at -O0 if it makes two nodes and reads a matrix, beside the same
-# with GLM alone. Each figure is the least processor time of ROUNDS (9) interleaved runs.
+# compile_time.sh [INCLUDE_DIR]: times compiling, at -O0, a file that makes two nodes and reads a matrix, and one
+# that uses only GLM. Each figure is the least processor time of ROUNDS (9) interleaved runs.
 set -euo pipefail
 include=${1-$(dirname "$0")/../include}
 TIMEFORMAT='%U %S'

@@ -1,6 +1,7 @@
 #pragma once
 
-// The workloads that blend a crowd's two frames, or draw it.
+// The workloads that blend between a crowd's two sets of local transforms, or compute the matrices that draw
+// it.
 
 #include <span>
 
@@ -8,8 +9,8 @@
 
 namespace bench {
 
-/// Never that of the step before, which could be cached, nor a half, at which a steady turn and a normalised
-/// sum agree.
+/// The weight changes at every step, so no result can be cached. It is never 0.5, where the check could not
+/// tell a slerp from a normalised sum.
 inline float weight_at(std::size_t step) { return step % 2 == 0 ? 0.65F : 0.3F; }
 
 /// Calls `blend(from, to, weight, out)` on each character's joints.

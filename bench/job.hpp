@@ -15,13 +15,14 @@
 
 namespace bench {
 
+/// What a step does. The comments name the file that has the job.
 enum class Kind {
     // tree_job.hpp
-    sweep,             ///< Set some locals, some number of times, then read some matrices.
-    animate,           ///< Set every local, then copy every world matrix out.
-    animate_parallel,  ///< The same, by the wall clock.
+    sweep,             ///< Set some local transforms, perhaps repeatedly, then read some matrices.
+    animate,           ///< Set every local transform, then copy every world matrix out.
+    animate_parallel,  ///< The same on several threads, timed by the wall clock.
     move,              ///< Set some positions, then copy the changed matrices out.
-    move_parallel,     ///< The same, by the wall clock.
+    move_parallel,     ///< The same on several threads, timed by the wall clock.
     read,              ///< Copy out matrices that have not changed.
     ik,                ///< Turn one joint of a chain, then read its tip's matrix.
     reach,             ///< The same, reading only the tip's position.
@@ -30,10 +31,10 @@ enum class Kind {
     destroy,
 
     // crowd_job.hpp
-    slerp,        ///< Blend two poses, turning at a steady rate.
+    slerp,        ///< Blend two poses, with rotations that turn at a steady rate.
     nlerp,        ///< Blend two poses by a normalised sum.
     interpolate,  ///< Compute the world matrices between two ticks.
-    palette,      ///< From new locals to skinning matrices.
+    palette,      ///< Compute skinning matrices from new local transforms.
 
     // call_job.hpp
     world_rotation,
@@ -42,20 +43,21 @@ enum class Kind {
     inverse_world_matrix,
     turn_about_z,  ///< Set the local rotation from an angle in degrees, then read the world matrix.
     set_world_pose,
-    set_nested_poses,  ///< The same for nodes that hang from each other, in any order.
+    set_nested_poses,  ///< `set_world_pose`, in any order, on nodes that may be each other's parents.
     look_at,
 
     rollback,  ///< rollback_job.hpp
     frame,     ///< frame_job.hpp
 };
 
-/// Jobs that use up their scene take one step.
+/// These jobs change their scene for good, so they can take only one step.
 constexpr bool runs_once(Kind kind) { return kind >= Kind::build && kind <= Kind::destroy; }
 
 constexpr bool is_parallel(Kind kind) {
     return kind == Kind::animate_parallel || kind == Kind::move_parallel;
 }
 
+/// One contender, set up on one scene.
 class Job {
 public:
     virtual ~Job() = default;
@@ -77,13 +79,13 @@ struct Entry {
     std::function<std::unique_ptr<Job>(const Scene&)> start;
 };
 
-/// Each file under contenders/ adds to these as the program starts.
+/// Each file under contenders/ adds its entries to this list as the program starts.
 inline std::vector<Entry>& entries() {
     static std::vector<Entry> all;
     return all;
 }
 
-/// Enters `J(scene, options...)`.
+/// Adds an entry whose job is `J(scene, options...)`.
 template <std::derived_from<Job> J, class... Options>
 bool enter_job(const std::string& contender, const std::string& mode, Kind kind, const Options&... options) {
     entries().push_back(
@@ -91,8 +93,8 @@ bool enter_job(const std::string& contender, const std::string& mode, Kind kind,
     return true;
 }
 
-/// What a library knows these nodes by: its ids or pointers, or else their indices. They are looked up before
-/// the clock starts, so that every contender is handed its own with each call.
+/// Returns the contender's own ids or pointers for these nodes, or the indices if it has none. Jobs look them
+/// up before the clock starts, so no contender is timed on the lookup.
 template <class Adapter>
 auto handles_of(Adapter& adapter, const std::vector<std::uint32_t>& nodes) {
     if constexpr (requires { adapter.handle(0); }) {
@@ -111,11 +113,11 @@ using Handles = decltype(handles_of(std::declval<Adapter&>(), {}));
 inline glm::mat4 to_mat4(const glm::mat4& matrix) { return matrix; }
 inline glm::mat4 to_mat4(const glm::mat3x4& rows) { return glm::transpose(glm::mat4(rows)); }
 
-/// Starts on a cache line, so that no matrix lies across two.
+/// A vector that starts on a cache line, so that no `mat4` in it straddles two.
 using sloth::detail::LineVector;
 
-/// T * R * S, in the cheapest form that GLM offers. Internal, as files with different flags each need their
-/// own.
+/// T * R * S, in the cheapest form that GLM offers. It is static so that the linker cannot give a file the
+/// copy that was built with other flags.
 static inline glm::mat4 compose(const Trs& trs) {
     const glm::mat3 r = glm::mat3_cast(trs.rotation);
     return {glm::vec4(r[0] * trs.scale.x, 0), glm::vec4(r[1] * trs.scale.y, 0),

@@ -63,8 +63,8 @@ int main(int argc, char** argv) try {
     bench::Runner runner(workloads, options.rounds.value_or(options.small ? 1 : 24));
     benchmark::AddCustomContext("compiler", SLOTH_BENCH_COMPILER);
 
-    // The reporter's preamble warns that Debian builds Google Benchmark with its asserts. That says nothing
-    // of the code that is timed, which is all compiled here. The JSON keeps the preamble's facts.
+    // Google Benchmark's preamble warns that Debian built that library with asserts. The timed code is all
+    // compiled here, so the warning would mislead and is dropped. The JSON has the preamble's facts.
     std::ostringstream preamble;
     benchmark::BenchmarkReporter* const reporter = benchmark::CreateDefaultDisplayReporter();
     reporter->SetErrorStream(&preamble);

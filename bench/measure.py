@@ -18,7 +18,7 @@ LAZINESS = "^(sweep_.*|crowd|crowd_cold|hand|ik)/"
 
 
 def show_progress(title, lines, names):
-    """Rewrites one line on a terminal, and elsewhere adds one for each tenth."""
+    """Keeps one status line up to date on a terminal. In a log it prints a line for each tenth of the run."""
     start, done, tenths, known = time.monotonic(), 0, -1, set(names)
     for line in lines:
         name = line.partition(" ")[0]
@@ -35,7 +35,7 @@ def show_progress(title, lines, names):
 
 
 def measure(title, command):
-    """Gives Google Benchmark's report. If the program fails, it has said why, and this exits."""
+    """Returns Google Benchmark's report. Exits if the program fails, which has then printed the reason."""
     listing = subprocess.run(command + ["--benchmark_list_tests"], stdout=subprocess.PIPE, text=True, errors="replace")
     if listing.returncode != 0:
         sys.exit(1)
@@ -53,7 +53,7 @@ def main():
                                      epilog="Other arguments go to the program: models, --rounds=N and Google Benchmark's flags.")
     parser.add_argument("program", help="the path of sloth_bench")
     parser.add_argument("--small", action="store_true", help="only check every result, on small scenes")
-    parser.add_argument("--publish", action="store_true", help="also rewrite the manual's figures and charts")
+    parser.add_argument("--publish", action="store_true", help="also rewrite the figures and charts in the manual and the README")
     parser.add_argument("--benchmark_filter", metavar="REGEX", help="run only the WORKLOAD/CONTENDER/MODE that match")
     parser.add_argument("--benchmark_out", metavar="FILE", type=Path, help="save the run, for report.py")
     args, others = parser.parse_known_args()

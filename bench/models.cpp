@@ -10,7 +10,7 @@
 namespace bench {
 namespace {
 
-/// Every node of a model, at two times of its first clip.
+/// Makes a scene of all of a model's nodes, posed at two times of its first clip.
 Scene character_of(const rig::Model& model) {
     std::vector<rig::Node> nodes(model.parents.size());
     rig::Node top;
@@ -36,7 +36,7 @@ Scene character_of(const rig::Model& model) {
 }
 
 Workload crowd_of(const std::string& name, const Scene& character, std::size_t divisor) {
-    // A crowd of a large model is kept to about the size of the largest standard one.
+    // A large model gets fewer copies, to keep the run short.
     const std::size_t count = std::min<std::size_t>(100, 64'000 / character.size()) / divisor;
     Workload workload{"rig_" + name,
                       {Kind::animate},
@@ -53,7 +53,7 @@ Workload crowd_of(const std::string& name, const Scene& character, std::size_t d
 
 std::vector<Workload> model_workloads(const std::vector<std::string>& paths, std::size_t divisor) {
     std::vector<Workload> all;
-    // A small run checks this file even if it is given no model.
+    // With --small, the built-in character tests this code even if no model is given.
     if (divisor > 1) all.push_back(crowd_of("built-in", character_of(rig::make_walker()), divisor));
     for (const std::filesystem::path path : paths) {
         const Scene character = character_of(rig::load_model(path));

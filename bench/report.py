@@ -15,7 +15,7 @@ from reporting.tables import SECTIONS, printed
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", type=Path, help="the file that --benchmark_out named, such as build/bench.json")
-    parser.add_argument("--publish", action="store_true", help="rewrite the manual's figures and charts instead")
+    parser.add_argument("--publish", action="store_true", help="rewrite the figures and charts in the manual and the README instead")
     args = parser.parse_args()
     try:
         results = Results(json.loads(args.json.read_text(encoding="utf-8", errors="replace")))

@@ -13,18 +13,18 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-/// A long run comes back to each workload with new jobs, so that no ratio hangs on one moment, or on where
-/// one allocation happened to lie.
+/// A long run makes several passes over the workloads, with new jobs in each. So no ratio depends on one
+/// moment, or on where one allocation happened to lie.
 constexpr int rounds_per_pass = 12;
 
 constexpr double seconds_per_turn = 0.003;
 
-/// These take several times as long as the rest, so a few rounds place them well enough.
+/// These contenders take several times as long as the rest, so fewer rounds are enough to rank them.
 bool is_far_behind(const std::string& contender) {
     return contender == "Ogre" || contender == "OSG" || contender == "heap" || contender == "scan";
 }
 
-/// Whether each matrix equals the expected one to float's rounding through a long chain.
+/// Whether each matrix is within `tolerance` of the expected one, relative to its size.
 bool agree(const std::vector<glm::mat4>& actual, const std::vector<glm::mat4>& expected, float tolerance) {
     return std::ranges::equal(actual, expected, [=](const glm::mat4& a, const glm::mat4& b) {
         float error = 0, size = 0;
@@ -36,13 +36,14 @@ bool agree(const std::vector<glm::mat4>& actual, const std::vector<glm::mat4>& e
     });
 }
 
-/// Takes a job far enough for a stale or missing matrix to show.
+/// Runs enough steps for a stale or missing matrix to show, and returns the results.
 std::vector<glm::mat4> first_results(Job& job, Kind kind) {
     for (int step = 0; step < (runs_once(kind) ? 1 : 3); ++step) job.step();
     return job.results();
 }
 
-/// Steps until the job's data are back in the caches and its threads are awake. Gives the allocations a step.
+/// Steps until the job's data are back in the caches and its threads are awake. Returns the allocations per
+/// step.
 double warm_up(Job& job, Clock::duration time) {
     double steps = 0;
     start_counting();
@@ -57,13 +58,14 @@ Clock::duration warming_time(Kind kind) {
     return is_large ? 25ms : 4ms;
 }
 
-/// Changes a word of each line. A plain fill may go past the caches.
+/// Changes one word in each cache line. A plain fill might use stores that bypass the caches, and evict
+/// nothing.
 void flush_caches(std::vector<std::uint64_t>& memory) {
     for (std::size_t i = 0; i < memory.size(); i += 8) ++memory[i];
     benchmark::ClobberMemory();
 }
 
-/// What a step's time is divided by.
+/// The number of nodes, joints or calls that a step's time is divided by.
 std::size_t units(const Scene& scene, Kind kind) {
     if (kind == Kind::ik || kind == Kind::reach) return scene.turns;
     return scene.subjects.empty() ? scene.size() : scene.subjects.size();
@@ -161,7 +163,8 @@ bool Runner::measure_frames(benchmark::State& state, Turn turn) {
         if (!stage.is_right(entry.kind, first_results(*job, entry.kind))) return false;
     }
     const bool cold = stage.workload.flushed_bytes != 0;
-    // Google Benchmark calls several times in a row, to settle the iteration count.
+    // Google Benchmark calls this several times in a row to choose an iteration count. Only the first call
+    // warms up.
     if (std::exchange(warmed_up_, turn) != turn)
         allocations_per_step_ = warm_up(*job, cold ? 0ms : warming_time(entry.kind));
     state.counters["allocations"] = allocations_per_step_;
@@ -175,7 +178,7 @@ bool Runner::measure_frames(benchmark::State& state, Turn turn) {
     flushed_.resize(stage.workload.flushed_bytes / sizeof flushed_[0]);
     for ([[maybe_unused]] auto iteration : state) {
         flush_caches(flushed_);
-        // The clock's own code and data have gone cold too.
+        // The flush evicted the clock's code and data too, so read it once before timing.
         auto start = Clock::now();
         benchmark::DoNotOptimize(start);
         start = Clock::now();

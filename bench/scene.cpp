@@ -10,7 +10,7 @@
 namespace bench {
 namespace {
 
-/// Each of the numbers below `count` with this chance, in rising order.
+/// Picks each number below `count` with the chance `share`. The result is in rising order.
 std::vector<std::uint32_t> random_share(std::size_t count, double share, Engine& engine) {
     std::bernoulli_distribution chosen(share);
     std::vector<std::uint32_t> numbers;

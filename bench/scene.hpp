@@ -11,7 +11,8 @@
 
 namespace bench {
 
-/// The benchmark's own, so that the reference and the rivals share no code with sloth.
+/// A local transform. The benchmark has its own type, so that the reference and the rivals share no code with
+/// sloth.
 struct Trs {
     glm::vec3 position{0};
     glm::quat rotation{1, 0, 0, 0};
@@ -30,20 +31,21 @@ struct Moves {
     std::vector<std::uint32_t> changed;
 };
 
-/// The nodes that one frame writes to, in so many passes, and those that it then reads, in rising order.
+/// One frame writes to each node in `written`, `passes` times over, and then reads those in `read`. Both
+/// lists are in rising order.
 struct Accesses {
     std::size_t passes;
     std::vector<std::uint32_t> written, read;
 };
 
-/// What each subject's call is given, in world space.
+/// The arguments of each subject's call. Points and rotations are in world space.
 struct Arguments {
     std::vector<glm::vec3> points;
     std::vector<glm::quat> rotations;
     std::vector<float> degrees;
 };
 
-/// A root without children, and the parents that it gets in turn.
+/// A node without children. It starts as a root, and is given these parents in turn.
 struct Leaf {
     std::uint32_t node, first_parent, second_parent;
 };
@@ -58,17 +60,17 @@ struct Script;
 /// The same input for every contender. Nodes are in depth-first order, unless the scene is `shuffled`.
 struct Scene {
     std::vector<std::int32_t> parents;
-    std::array<std::vector<Trs>, 2> frames;  ///< Locals for every node. The scene starts with the first.
-    std::size_t character_size = 0;          ///< A crowd is copies of its first so many nodes.
-    std::vector<glm::mat4> inverse_binds;    ///< Of one character, if it is skinned.
+    std::array<std::vector<Trs>, 2>
+        frames;                            ///< Two sets of local transforms. The scene starts with the first.
+    std::size_t character_size = 0;        ///< The number of nodes in each character of a crowd.
+    std::vector<glm::mat4> inverse_binds;  ///< Of one character, if it is skinned.
     std::vector<Moves> moves;
     std::vector<Accesses> accesses;
-    std::vector<std::uint32_t>
-        subjects;  ///< The nodes that are called on, edited or destroyed, in that order.
+    std::vector<std::uint32_t> subjects;  ///< The nodes that the workload calls or edits, in that order.
     std::array<Arguments, 2> arguments;
     std::vector<Leaf> leaves;              ///< The last nodes, shuffled.
-    std::vector<Wave> churn;               ///< What the world goes through before it is measured.
-    std::size_t turns = 0, tip = 0;        ///< The first so many joints are turned, and the tip is read.
+    std::vector<Wave> churn;               ///< Edits that are applied before the timing starts.
+    std::size_t turns = 0, tip = 0;        ///< The first `turns` joints are turned, and `tip` is read.
     std::shared_ptr<const Script> script;  ///< What the whole frame plays.
 
     std::size_t size() const { return parents.size(); }
@@ -86,7 +88,7 @@ struct Scene {
     }
 };
 
-/// For each node of a forest in depth-first order, one past its last descendant.
+/// For each node of a forest in depth-first order, the index after its last descendant.
 std::vector<std::uint32_t> subtree_ends(const std::vector<std::int32_t>& parents);
 
 /// The numbers below `count`, in a random order that is the same on each call.
@@ -104,8 +106,8 @@ Scene crowd(const Scene& character, std::size_t count);
 /// The same crowd with inverse bind matrices.
 Scene skinned(Scene crowd);
 
-/// About `size` nodes in chains of `depth`. Each frame writes to a node `writes` times, on average if that is
-/// below 1, and reads a different share of the nodes.
+/// About `size` nodes in chains of `depth`. A frame writes to each node `writes` times, or with that chance
+/// if it is below 1. Then it reads a random share of the nodes.
 Scene chains(std::size_t size, std::size_t depth, double writes, double share_read);
 
 /// Random trees of up to 8 levels, in which each frame moves a different `share` of the nodes.
@@ -120,7 +122,7 @@ Scene mirrored(Scene scene);
 /// The same forest and moves, after its trees were replaced ten times over, about a hundredth at a time.
 Scene churned(Scene forest);
 
-/// Half a forest, and half loose leaves.
+/// Half of the nodes form a forest, and the other half are `Scene::leaves`.
 Scene forest_with_leaves(std::size_t size);
 
 /// A forest with `count` more leaves, which are its subjects, in random order.

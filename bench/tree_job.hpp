@@ -1,6 +1,7 @@
 #pragma once
 
-// What each kind of workload does to a tree, written once over any contender's adapter.
+// The workloads that write to a tree and read from it. They are written once, and call each contender through
+// its adapter.
 
 #include <concepts>
 #include <span>
@@ -10,7 +11,7 @@
 
 namespace bench {
 
-/// A library, wrapped. It takes and gives its own types, so no one is timed converting.
+/// Wraps one contender. It takes and returns the contender's own types, so no conversion is timed.
 template <class A>
 concept Adapter = requires(A a, typename A::Matrix matrix, typename A::Local local) {
     { A::to_glm(matrix) } -> std::same_as<glm::mat4>;
@@ -143,7 +144,7 @@ private:
         }
     }
 
-    /// sloth has to find out what changed. The others may be told, for free.
+    /// sloth has to find out what changed. A rival that cannot is given the list for free.
     void copy_changed(std::span<const std::uint32_t> changed) {
         const Out out(out_);
         if constexpr (finds_changes) {
@@ -179,7 +180,7 @@ private:
     std::size_t steps_ = 0;
 };
 
-/// Enters `A(scene, options...)` for these kinds.
+/// Adds an entry for each of these kinds, whose adapter is `A(scene, options...)`.
 template <Adapter A, Kind... Kinds, class... Options>
 bool enter(const std::string& contender, const std::string& mode, const Options&... options) {
     (enter_job<TreeJob<A, Kinds>>(contender, mode, Kinds, options...), ...);

@@ -24,13 +24,13 @@ struct List {
     const Names fast = {"Skeleton", "Pose", "Hierarchy", "nodes", "array", "array_tuned", "Filament"};
     const Names everyone = fast + Names{"heap", "typical", "deferred", "eager", "Ogre", "OSG"};
 
-    /// It runs in every `stride`th round.
+    /// The workload runs in one round out of `stride`.
     void add(const std::string& name, Kind kind, int stride, const std::function<Scene()>& scene,
              const Names& names) {
         all.push_back({name, {kind}, scene, names, stride});
     }
 
-    /// The last workload again, on another scene.
+    /// Repeats the last workload on another scene, in the same rounds.
     void add_variant(const std::string& name, const std::function<Scene()>& scene, const Names& names) {
         all.push_back({.name = name,
                        .kinds = all.back().kinds,
@@ -60,7 +60,8 @@ struct List {
         return [share, size = scaled(size)] { return forest(size, share); };
     }
 
-    /// Each of the three varies alone, from one write to every node, in chains of four that are all read.
+    /// Starts from chains four deep, in which every node is written once and read once. Then it varies the
+    /// writes, the depth and the reads, one at a time.
     void add_sweep() {
         const auto add_point = [&](double writes, std::size_t depth, double share_read) {
             std::ostringstream name;
@@ -156,8 +157,8 @@ struct List {
     }
 
     void add_threads() {
-        // Both far outgrow the cache. A scene that two cores' caches hold, and one core's does not, would
-        // give a ratio above 2 that comes and goes.
+        // Both scenes are far larger than the caches. One that fitted two cores' caches but not one core's
+        // would sometimes run more than twice as fast on two threads.
         add("threads", animate_parallel, 3, crowd_of(10'000), fast);
         add("threads_world", move_parallel, 3, forest_of(1'000'000, 1), fast);
     }

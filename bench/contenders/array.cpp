@@ -11,7 +11,7 @@
 namespace bench {
 namespace {
 
-/// Computes a run of nodes, and hands each matrix to `done`.
+/// Computes the nodes from `begin` to `end`, and passes each matrix to `done`.
 [[gnu::flatten]] void compute(const std::int32_t* parents, const Trs* locals, glm::mat4* worlds,
                               std::size_t begin, std::size_t end, auto done) {
     for (std::size_t i = begin; i < end; ++i) {
@@ -35,7 +35,7 @@ public:
         compute(parents_.data(), locals_.data(), worlds_.data(), 0, locals_.size(), keep);
     }
 
-    /// Straight from the input to the output, which also supplies the parents.
+    /// Computes the output straight from the input, and reads each parent's matrix back from the output.
     void animate(std::span<const Trs> locals, std::span<glm::mat4> out) {
         compute(parents_.data(), locals.data(), out.data(), 0, locals.size(), keep);
     }
@@ -54,7 +54,7 @@ public:
     glm::vec3 position(std::size_t node) const { return worlds_[node][3]; }
 
 protected:
-    /// The workloads write in rising order, so there is nothing to sort.
+    /// The workloads write to nodes in rising order, so `written_` needs no sorting.
     void update_written(auto done) {
         std::size_t end = 0;
         for (const std::uint32_t node : written_)
@@ -83,7 +83,8 @@ struct Direct : Array {
     }
 };
 
-/// Also fetches ahead what the coming writes and subtrees need, and may store the output past the caches.
+/// Also prefetches the nodes of the coming writes. `Streams` writes the output with stores that bypass the
+/// caches.
 template <bool Streams>
 class Tuned : public Direct {
 public:
@@ -118,7 +119,7 @@ private:
         __builtin_prefetch(&worlds_[node]);
     }
 
-    /// And the first child, as the node's links have arrived by now.
+    /// Prefetches the parent and the first child. `prefetch_node` has loaded the links by now.
     void prefetch_parent(std::size_t node) const {
         if (parents_[node] >= 0) __builtin_prefetch(worlds_.data() + parents_[node]);
         if (ends_[node] == node + 1) return;
@@ -138,7 +139,7 @@ private:
     }
 };
 
-/// One character at a time, by way of model matrices that all share and that stay in the cache.
+/// Skins one character at a time. All share one scratch array of model matrices, which stays in the cache.
 template <bool OneLoop>
 struct Palettes {
     const Scene& scene;

@@ -1,4 +1,4 @@
-// The everyday calls, in both trees, and physics write-back.
+// Single calls on sloth's nodes and on a `Hierarchy`, and the write-back of physics bodies.
 
 #include "call_job.hpp"
 #include "hierarchy.hpp"

@@ -1,5 +1,6 @@
-// The baselines for laziness: sloth's kernel and links and a cached world matrix, with no test on a read.
-// Eager nodes recompute their subtree on each write. Deferred nodes are stale until the frame's one update.
+// Two lower bounds for the cost of a node. Both borrow sloth's SIMD kernel and links, check no value, and
+// test no flag on a read. An eager node recomputes its subtree at each write. A deferred node is stale until
+// the frame's one update.
 
 #include <cstring>
 #include <utility>
@@ -13,8 +14,8 @@ namespace {
 
 namespace detail = sloth::detail;
 
-// Each value is written as one whole vector. The kernel loads it straight back, and would stall on smaller
-// stores.
+// Each value is written with one 16-byte store. The kernel loads it straight back, and would stall after
+// several smaller stores.
 using Lanes [[gnu::vector_size(16)]] = float;
 
 void store(float (&to)[4], Lanes lanes) { std::memcpy(to, &lanes, sizeof lanes); }
@@ -76,7 +77,7 @@ struct ThreeSetters : Eager {
     }
 };
 
-/// The update recomputes either every tree, or the subtree of each written node with none written above it.
+/// `end_writes` recomputes every tree if `Everything`, and otherwise only the subtrees of the written nodes.
 template <bool Everything>
 class Deferred : public Eager {
 public:

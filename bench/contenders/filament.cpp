@@ -32,7 +32,7 @@ public:
             for (const std::uint32_t node : wave.destroyed) destroy(node);
             for (const std::uint32_t node : wave.created) create(node);
         }
-        // A commit moves parents in front of their children, and may need several goes.
+        // A commit moves parents in front of their children. It can take several commits to sort them all.
         const bool out_of_order = std::exchange(edited_, false);
         while (find_instances() && out_of_order) {
             begin_writes();
@@ -80,7 +80,7 @@ public:
     const Matrix& world(std::size_t node) const { return manager_.getWorldTransform(instances_[node]); }
 
 private:
-    /// Edits of the tree renumber the instances. Says whether any had changed.
+    /// Looks up every instance again, since editing the tree renumbers them. Returns whether any changed.
     bool find_instances() {
         bool changed = false;
         for (std::size_t i = 0; i < instances_.size(); ++i) {
@@ -90,7 +90,8 @@ private:
         return changed;
     }
 
-    /// The entity manager stops at 131,071, but the transform manager takes any number as a key.
+    /// Filament's entity manager stops at 131,071 entities, but its transform manager takes any number as a
+    /// key.
     static utils::Entity entity(std::size_t node) {
         return utils::Entity::import(static_cast<std::int32_t>(node + 1));
     }

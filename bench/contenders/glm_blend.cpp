@@ -21,7 +21,7 @@ struct Nlerp {
     }
 };
 
-/// Ticks by hand, for a scene in depth-first order.
+/// Computes the world matrices between two ticks, for a scene in depth-first order.
 struct ArrayTicks {
     const Scene& scene;
 

@@ -1,5 +1,5 @@
-// The everyday calls as they are written by hand on GLM: on a cached world matrix, for any scale but with no
-// shear or mirror, and with no check. A setter stores the local values, and marks nothing.
+// Single calls, written by hand on GLM. They read a cached world matrix and check nothing. They handle any
+// positive scale, but no shear or mirror. A setter stores the local values, and marks nothing dirty.
 
 #include <glm/gtc/matrix_inverse.hpp>
 
@@ -65,7 +65,7 @@ protected:
     LineVector<glm::mat4> worlds_;
 };
 
-/// Every body's matrix comes first, so that the order does not matter.
+/// Computes every body's new world matrix before any local one, so the order of the bodies does not matter.
 struct Nested : Cached {
     using Cached::Cached;
 

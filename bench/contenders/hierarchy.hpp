@@ -45,7 +45,7 @@ public:
     void copy_changed(std::span<glm::mat4> out) { std::ignore = world_.drain_into(0, out); }
 
 protected:
-    /// An empty world.
+    /// Creates no nodes yet.
     explicit PackedOf(std::size_t size) : ids_(size) {}
 
     sloth::NodeRef<T> at(sloth::NodeId id) { return world_[id]; }
@@ -57,7 +57,7 @@ protected:
                 set_parent(i, static_cast<std::size_t>(scene.parents[i]));
     }
 
-    /// A parent that is still to come has the default id, which makes a root.
+    /// If the parent does not exist yet, the node starts as a root, and `create_all` links it afterwards.
     void create(const Scene& scene, std::size_t node) {
         const std::int32_t parent = scene.parents[node];
         ids_[node] = world_.create(parent < 0 ? sloth::NodeId() : ids_[static_cast<std::size_t>(parent)]);

@@ -31,7 +31,7 @@ struct Tracked : Nodes {
     }
 };
 
-/// What the tracker replaces: asking every node.
+/// Finds the changes without a tracker, by asking every node whether it is dirty.
 struct Scanned : Nodes {
     using Nodes::Nodes;
 
@@ -41,7 +41,8 @@ struct Scanned : Nodes {
     }
 };
 
-/// Destroyed nodes are made anew once the clock has stopped, for the vector to destroy in its turn.
+/// Destroys nodes in place. They are constructed again after the clock stops, since the vector will destroy
+/// them too.
 struct Destroyed : Nodes {
     std::span<const std::uint32_t> doomed;
     bool has_run = false;
@@ -67,7 +68,7 @@ struct Built : GlmAdapter {
     void build(const Scene& scene, std::span<glm::mat4> out) { world.emplace(scene).copy_changed(out); }
 };
 
-/// Each node lies in an object of its own, and the objects were allocated in a random order.
+/// Each node is a member of its own game object, and the objects are allocated in random order.
 class Heap : public GlmAdapter {
 public:
     using Local = sloth::Trs<float>;

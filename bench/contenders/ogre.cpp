@@ -30,8 +30,8 @@ public:
             nodes_[i].emplace();
             write(i, scene.frames[0][i]);
             if (scene.parents[i] >= 0) set_parent(i, static_cast<std::size_t>(scene.parents[i]));
-            // Finding a node among many siblings is slow, so leaves that will be attached start outside the
-            // root.
+            // Ogre is slow to remove one child from among many, so the leaves that will get a parent are not
+            // put under the root first.
             if (scene.parents[i] < 0 && i < scene.size() - scene.leaves.size()) root_->addChild(&*nodes_[i]);
         }
         root_->_update(true, false);

@@ -5,7 +5,7 @@
 namespace bench {
 namespace {
 
-/// OpenSceneGraph caches no world matrix, so each read multiplies its way up.
+/// OpenSceneGraph caches no world matrix, so each read multiplies the matrices of all the ancestors.
 class Osg {
 public:
     using Matrix = osg::Matrixd;
@@ -28,7 +28,7 @@ public:
     void begin_writes() {}
     void end_writes() {}
 
-    /// When every matrix is wanted, one pass from the top does what a cull traversal would.
+    /// Every matrix is wanted here, so this makes one pass from the top, as a cull traversal would.
     void animate(std::span<const Trs> locals, std::span<Matrix> out) {
         for (std::size_t i = 0; i < locals.size(); ++i) set_trs(i, locals[i]);
         for (std::size_t i = 0; i < locals.size(); ++i) {

@@ -8,7 +8,7 @@ namespace {
 
 using enum Kind;
 
-/// A scene that is one character.
+/// For a scene that is a single character.
 struct OnePose : Poses {
     using Poses::Poses;
 
@@ -55,7 +55,7 @@ public:
     }
 };
 
-/// No pose: from the input straight to the output.
+/// A `Skeleton` needs no pose. It computes the output straight from the input, and stores nothing.
 template <Kind K>
 class SkeletonMatrices {
 public:

@@ -10,7 +10,7 @@
 
 namespace bench {
 
-/// That of a crowd's characters.
+/// The skeleton that a crowd's characters share.
 inline sloth::Skeleton<float> skeleton_of(const Scene& scene) {
     const auto parents = std::span(scene.parents).first(scene.character_size);
     sloth::Skeleton<float> skeleton;

@@ -1,4 +1,4 @@
-// The right answers: double precision, no cache, and every read multiplies its way up to the root.
+// The reference that every contender is checked against. It works in double precision, and caches nothing.
 
 #include <algorithm>
 #include <numeric>
@@ -40,7 +40,7 @@ public:
     }
 
 protected:
-    /// That of a root is past the end, and has the identity for its matrix.
+    /// For a root this returns an index past the end, for which `matrix` returns the identity.
     std::size_t parent(std::size_t node) const { return static_cast<std::size_t>(parents_[node]); }
 
     glm::dmat4 matrix(std::size_t node) const {
@@ -101,7 +101,8 @@ struct Calls : Reference {
     }
 };
 
-/// The rotation is a power of the turn between the two, or else their normalised sum.
+/// Blends two local transforms. The rotation turns at a steady rate if `Steady`, and is a normalised sum if
+/// not.
 template <bool Steady>
 struct Between {
     Trs operator()(const Trs& from, const Trs& to, double weight) const {

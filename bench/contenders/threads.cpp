@@ -42,7 +42,7 @@ struct Parallel : Characters {
     }
 };
 
-/// For frames in which every node moves.
+/// Shares out the writes evenly, which suits frames in which every node moves.
 class ParallelWorld : public Packed {
 public:
     ParallelWorld(const Scene& scene, int threads) : Packed(scene), arena_(threads) {}

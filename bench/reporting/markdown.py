@@ -18,7 +18,7 @@ def paragraph(text):
 
 
 def table(heads, rows):
-    """A row is a label and its figures. Rows and columns with none, as after a filtered run, are left out."""
+    """Each row is a label and its figures. A row or column with no figure, as after a filtered run, is left out."""
     def text(cell):
         return cell.replace("|", "\\|") if isinstance(cell, str) else figure(cell)
 

@@ -22,7 +22,7 @@ def rewritten(path, blocks):
 
 
 def publish(results):
-    """Raises `ValueError`, and writes nothing, if the run or a page does not fit."""
+    """Raises `ValueError`, and writes nothing, if the run is partial or wrong, or a page lacks a block."""
     if results.wrong:
         raise ValueError(f"{results.wrong[0]} gave wrong results")
     if results.context.get("extent") != "full":

@@ -5,7 +5,7 @@ from statistics import fmean
 
 
 def middle_mean(values):
-    """The mean of the middle half. Unlike the least or the median, it does not jump between a machine's speeds."""
+    """The mean of the middle half. Unlike the minimum or the median, it does not jump when the machine changes speed."""
     quarter = (len(values) + 1) // 4
     return fmean(sorted(values)[quarter:len(values) - quarter])
 
@@ -27,7 +27,7 @@ class Results:
             self.runs[tuple(name[:3])].append(measures)
 
     def modes(self, workload, who):
-        """The runs of each mode that fits `who`: CONTENDER, or CONTENDER/START_OF_MODE."""
+        """The runs of each mode that matches `who`, which is CONTENDER or CONTENDER/START_OF_MODE."""
         contender, _, mode = who.partition("/")
         return [runs for (w, c, m), runs in self.runs.items()
                 if (w, c) == (workload, contender) and m.startswith(mode) and (mode or not m.startswith("three_setters"))]
@@ -43,11 +43,12 @@ class Results:
         return nanoseconds and nanoseconds / 1000
 
     def ratio(self, workload, who, against):
+        """How many times as fast `who` is as `against`, or None if either did not run."""
         fast, slow = self.best(workload, who), self.best(workload, against)
         return slow / fast if fast and slow else None
 
     def most_allocations(self, contenders):
-        """In one step of any of their steady frames."""
+        """The most that any of these contenders allocated in one steady frame."""
         return max((run["allocations"] for (_, c, _), runs in self.runs.items() if c.startswith(contenders) for run in runs),
                    default=None)
 

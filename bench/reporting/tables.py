@@ -1,4 +1,4 @@
-"""The sections of the report. Each is named as its place is marked in docs/benchmarks.md."""
+"""The sections of the report. Each function fills the block of the same name in docs/benchmarks.md."""
 
 from .costs import GETTERS, costs
 from .laziness import laziness
