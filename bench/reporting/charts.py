@@ -8,6 +8,7 @@ from .markdown import figure
 
 WIDTH = 800
 GREEN, GREY = "#2e8b57", "#57606a"
+LOWER_BOUNDS = "The times of eager and deferred nodes are lower bounds: they borrow sloth's kernel and check nothing."
 
 
 def text(x, y, words, anchor="start", colour="black", style=""):
@@ -78,7 +79,8 @@ def laziness_chart(results):
     for (row, column), lines in plots.items():
         parts += plot(42 + 260 * column, 88 + 245 * row, AXES[column], lines, low, high)
     parts.append(text(12, 562, f"Each panel varies one thing. The others stay at 1 write per read, depth {CENTRE[1]} and 100% read.", colour=GREY))
-    return svg(574, parts)
+    parts.append(text(12, 580, LOWER_BOUNDS, colour=GREY))
+    return svg(592, parts)
 
 
 # ---- sloth and its rivals
@@ -114,4 +116,5 @@ def rivals_chart(results):
             parts += panel(6 + i * PANEL, y + 50, f"{title}: {unit}", bars)
         y += 62 + LINE * len(bars)
     parts.append(text(12, y + 18, "Shorter is faster. Each panel has its own scale.", colour=GREY))
-    return svg(y + 30, parts)
+    parts.append(text(12, y + 36, LOWER_BOUNDS, colour=GREY))
+    return svg(y + 48, parts)

@@ -10,17 +10,12 @@ LIBRARIES = ["Filament", "Ogre", "OSG"]
 OWN = ("sloth", "Skeleton", "Pose", "Hierarchy", "nodes", "heap", "set_world_poses", "cross_fade", "mix_layers")
 
 
-def compared(results, unit, rows, contenders, pairs=()):
-    """A table with a row for each workload: the contenders' times, and then the speed ratio of each pair."""
-    def name(contender):
-        return NAMES.get(contender, contender)
-
+def compared(results, unit, rows, contenders):
+    """A table of times, with a row for each workload and a column for each contender."""
     def time(workload, contender):
         return results.microseconds(workload, contender) if unit.startswith("µs") else results.best(workload, contender)
 
-    return table([unit] + [name(c) for c in contenders] + [f"{name(who)} / {name(rival)}" for who, rival in pairs],
-                 [[f"`{w}`"] + [time(w, c) for c in contenders] + [results.ratio(w, who, rival) for who, rival in pairs]
-                  for w in rows])
+    return table([unit] + [NAMES.get(c, c) for c in contenders], [[f"`{w}`"] + [time(w, c) for c in contenders] for w in rows])
 
 
 def frames(results):
@@ -29,11 +24,12 @@ def frames(results):
         microseconds = results.microseconds(workload, who)
         return microseconds and 2 * microseconds / 1000
 
-    games = ["sloth", "by_hand"]
+    games, restorers = ["sloth", "by_hand"], ["Hierarchy", "array"]
     rows = [[f"`{w}`, ms"] + [milliseconds(w, who) for who in games] + [results.ratio(w, *games)] for w in ("frame", "frame_cold")]
     rows.append(["memory, MB"] + [results.best("frame", who, "megabytes") for who in games] + [None])
     return [table(["a tick and two drawn frames", "sloth", "by hand", "sloth, times as fast"], rows),
-            compared(results, "µs a rollback", ["rollback"], ["Hierarchy", "array"], [("Hierarchy", "array")])]
+            table(["µs a rollback", "sloth", "array", "sloth, times as fast"],
+                  [["`rollback`"] + [results.microseconds("rollback", who) for who in restorers] + [results.ratio("rollback", *restorers)]])]
 
 
 def worlds(results):
@@ -50,7 +46,7 @@ def characters(results):
               ("`write_palette` between ticks, against a slerp and the array", "Pose", "array")]
     return [compared(results, "ns a joint", rows,
                      ["Skeleton", "Pose", "Hierarchy", "nodes", "heap", "typical", "deferred", "eager", "array"] + LIBRARIES),
-            table(["`blend`, ns a joint", "sloth", "GLM", "sloth / GLM"],
+            table(["`blend`, ns a joint", "sloth", "GLM", "sloth, times as fast"],
                   [[words, results.best("blend", who), results.best("blend", rival), results.ratio("blend", who, rival)]
                    for words, who, rival in blends if results.best("blend", who)])]
 
