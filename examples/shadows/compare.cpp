@@ -24,7 +24,7 @@ void compare_modes(Scene& scene, std::optional<std::uint64_t> rounds) {
     }
 
     const auto row = [](const char* name, int decimals, const auto& value) {
-        std::printf("%-28s%10.*f%10.*f%10.*f\n", name, decimals, value(Mode::eager), decimals,
+        std::printf("%-36s%10.*f%10.*f%10.*f\n", name, decimals, value(Mode::eager), decimals,
                     value(Mode::lazy), decimals, value(Mode::packed));
     };
     const auto medians = [](const Runs& runs, auto figure) {
@@ -34,7 +34,7 @@ void compare_modes(Scene& scene, std::optional<std::uint64_t> rounds) {
         return warm[mode].median([&](const Cost& cost) { return cost.computed[mode]; });
     };
     std::printf("\nA frame's medians over %zu rounds, without drawing.\n", round);
-    std::printf("%38s%10s%10s\n", "eager", "lazy", "packed");
+    std::printf("%46s%10s%10s\n", "eager", "lazy", "packed");
     row("matrices computed", 0, computed);
     row("matrices uploaded", 0, medians(warm, &Cost::uploaded));
     for (const Runs* runs : {&warm, &cold}) {
@@ -43,11 +43,11 @@ void compare_modes(Scene& scene, std::optional<std::uint64_t> rounds) {
         const auto work = medians(*runs, &Cost::work);
         row("  sampling and solving", 1,
             medians(*runs, [](const Cost& cost) { return cost.sampling + cost.solving; }));
-        row("  transforms", 1, transforms);
-        row("  upload", 1, medians(*runs, &Cost::upload));
+        row("  writes and palettes", 1, transforms);
+        row("  the park", 1, medians(*runs, &Cost::park));
         row("  in all", 1, work);
         if (computed(Mode::eager) == 0) continue;
-        row("  times as fast: transforms", 2,
+        row("  times as fast: writes and palettes", 2,
             [&](Mode mode) { return transforms(Mode::eager) / transforms(mode); });
         row("  times as fast: in all", 2, [&](Mode mode) { return work(Mode::eager) / work(mode); });
     }

@@ -8,9 +8,10 @@
 namespace shadows {
 namespace {
 
-void animate(Scene& scene, std::size_t i, app::Cost& cost, app::Stopwatch& watch) {
+// Returns the local transform of each joint of character `i`, who stands at `place`.
+std::span<const Trs> animate(Scene& scene, std::size_t i, const Trs& place, app::Cost& cost,
+                             app::Stopwatch& watch) {
     Crowd& crowd = scene.crowd;
-    const Trs place = crowd.place_of(i);
 
     // 1. Sample each clip that plays, at this character's own time. Its cursor remembers the key.
     for (Playing& clip : crowd.playing)
@@ -40,72 +41,109 @@ void animate(Scene& scene, std::size_t i, app::Cost& cost, app::Stopwatch& watch
         locals = pose.locals();
         cost.solving += watch.lap();
     }
-
-    // 4. Write the result to the character's joints: eager nodes, lazy nodes or a packed pose. The panel
-    // compares the three, so while it shows they all get the same writes.
-    for (const Mode mode : app::modes) {
-        if (mode != crowd.mode() && !scene.shown.panel) continue;
-        const std::size_t before = rig::matrices_computed;
-        Character& character = crowd.storages[mode].characters[i];
-        if (crowd.is_moving()) character.set_place(place);
-        character.set_pose(locals, crowd.animated_joints());
-        cost.computed[mode] += rig::matrices_computed - before;
-        cost.transforms[mode] += watch.lap();
-    }
+    return locals;
 }
 
-// 5. Upload what changed. Each frame in flight has its own buffers, and so its own channel.
-void upload_changes(Scene& scene, const Buffers& buffers, app::Cost& cost) {
-    const Mode mode = scene.crowd.mode();
+// Where one mode's matrices go in this frame.
+struct Upload {
+    Scene& scene;
+    const Mode mode;
+    const Buffers& buffers;
+    app::Cost& cost;
     Crowd::Storage& storage = scene.crowd.storages[mode];
-    const auto note = [&](std::size_t slot, std::size_t count) {
-        buffers.stamps[slot] = scene.frame;
-        cost.uploaded += count;
-    };
-    const auto put = [&](const Node& node, const glm::mat4& matrix) {
-        const std::uint32_t slot = storage.tracker.slot_of(node);
-        buffers.matrices[slot] = glm::transpose(scene.stage.crowd_worlds[slot] = matrix);
-        note(slot, 1);
-    };
+    const bool drawn = mode == scene.crowd.mode();
+    const std::span<glm::mat3x4> matrices = drawn ? buffers.matrices : storage.undrawn;
 
-    const std::size_t joints = scene.crowd.palette_size();
-    for (std::size_t i = 0; i < storage.characters.size(); ++i) {
+    // Stores character `i`'s palette, if its joints have changed since this frame in flight last had its
+    // turn.
+    void palette(std::size_t i) const {
         Character& character = storage.characters[i];
-        if (!character.take_change(buffers.channel)) continue;
-        if (joints > 0) {
+        if (!character.take_change(buffers.channel)) return;
+        if (const std::size_t joints = scene.crowd.palette_size(); joints > 0) {
             const std::size_t first = storage.tracker.slot_count() + i * joints;
-            character.write_palette(buffers.matrices.subspan(first, joints));
+            character.write_palette(matrices.subspan(first, joints));
             note(first, joints);
         }
-        if (mode == Mode::eager) character.list_eager_nodes(put);
+        if (mode == Mode::eager)
+            character.list_eager_nodes([&](const Node& node, const glm::mat4& world) { put(node, world); });
     }
-    if (mode != Mode::eager) {
+
+    // Stores the roots and the rigid meshes that have moved. Eager ones have gone with their palettes.
+    void nodes() const {
+        if (mode == Mode::eager) return;
         storage.tracker.drain(buffers.channel,
                               [&](std::uint32_t, const Node& node) { put(node, node.world_matrix()); });
     }
 
+    void put(const Node& node, const glm::mat4& world) const {
+        const std::uint32_t slot = storage.tracker.slot_of(node);
+        matrices[slot] = glm::transpose(world);
+        if (drawn) scene.stage.crowd_worlds[slot] = world;
+        note(slot, 1);
+    }
+
+    void note(std::size_t slot, std::size_t count) const {
+        if (!drawn) return;
+        buffers.stamps[slot] = scene.frame;
+        cost.uploaded += count;
+    }
+};
+
+void update_crowd(Scene& scene, const Buffers& buffers, app::Cost& cost, app::Stopwatch& watch) {
+    Crowd& crowd = scene.crowd;
+    // The panel compares the three modes, so while it shows they all do the same work.
+    const auto time_each_mode = [&](const auto& work) {
+        for (const Mode mode : app::modes) {
+            if (mode != crowd.mode() && !scene.shown.panel) continue;
+            const std::size_t before = rig::matrices_computed;
+            work(Upload{scene, mode, buffers, cost});
+            cost.computed[mode] += rig::matrices_computed - before;
+            cost.transforms[mode] += watch.lap();
+        }
+    };
+
+    for (std::size_t i = 0; i < crowd.size(); ++i) {
+        const Trs place = crowd.is_posing() ? crowd.place_of(i) : Trs();
+        const auto locals =
+            crowd.is_posing() ? animate(scene, i, place, cost, watch) : std::span<const Trs>();
+
+        // Eager nodes compute their matrices in step 4, and the other two modes in step 5. So the two steps
+        // are timed together.
+        time_each_mode([&](const Upload& upload) {
+            // 4. Write the pose to the character's joints: eager nodes, lazy nodes or a packed pose.
+            Character& character = upload.storage.characters[i];
+            if (crowd.is_moving()) character.set_place(place);
+            if (crowd.is_posing()) character.set_pose(locals, crowd.animated_joints());
+
+            // 5. Upload what changed. Each frame in flight has its own buffers, and so its own channel.
+            upload.palette(i);
+        });
+    }
+    time_each_mode([](const Upload& upload) { upload.nodes(); });
+}
+
+void upload_park(Scene& scene, const Buffers& buffers, app::Cost& cost) {
     const std::size_t park = scene.stage.first_park_slot;
     rig::check(scene.park.world.drain_into(buffers.channel, buffers.matrices.subspan(park)));
     // A second channel, drained in step with that one, tells the panel and the tint what it stored.
-    scene.park.world.drain(frames_in_flight + buffers.channel,
-                           [&](std::uint32_t slot, const glm::mat4&) { note(park + slot, 1); });
+    scene.park.world.drain(frames_in_flight + buffers.channel, [&](std::uint32_t slot, const glm::mat4&) {
+        buffers.stamps[park + slot] = scene.frame;
+        ++cost.uploaded;
+    });
 }
 
 }  // namespace
 
 void run_frame(Scene& scene, Renderer& renderer, float seconds, app::Stats& stats) {
-    // Waiting comes first, so that the poses are still in the cache when they are uploaded.
     app::Stopwatch watch;
     const std::optional<Buffers> buffers = renderer.acquire();
     if (!buffers) return;
     app::Cost& cost = stats.add({.waiting = watch.lap()});
 
     scene.advance(seconds);
-    cost.sampling = watch.lap();
-    for (std::size_t i = 0; scene.crowd.is_posing() && i < scene.crowd.size(); ++i)
-        animate(scene, i, cost, watch);
-    upload_changes(scene, *buffers, cost);
-    cost.upload = watch.lap();
+    upload_park(scene, *buffers, cost);
+    cost.park = watch.lap();
+    update_crowd(scene, *buffers, cost, watch);
 
     // 6 and 7. Draw the depth that the sun sees, and then the picture.
     renderer.upload_view(stats);

@@ -79,12 +79,12 @@ void play(Scene& scene, const Options& options) {
         stats.frames.erase(stats.frames.begin(), stats.frames.begin() + frames_in_flight);
     const Mode mode = scene.crowd.mode();
     std::printf(
-        "Medians of %zu frames: %.1f fps. Microseconds: sampling %.0f, solving %.0f, transforms %.0f, upload "
-        "%.0f, commands %.0f. "
-        "Matrices: %.0f computed, %.0f uploaded\n",
+        "Medians of %zu frames: %.1f fps. Microseconds: sampling %.0f, solving %.0f, writes and palettes "
+        "%.0f, "
+        "park %.0f, commands %.0f. Matrices: %.0f computed, %.0f uploaded\n",
         stats.frames.size(), stats.median(&Cost::fps), stats.median(&Cost::sampling),
         stats.median(&Cost::solving), stats.median([&](const Cost& cost) { return cost.transforms[mode]; }),
-        stats.median(&Cost::upload), stats.median(&Cost::commands),
+        stats.median(&Cost::park), stats.median(&Cost::commands),
         stats.median([&](const Cost& cost) { return cost.computed[mode]; }), stats.median(&Cost::uploaded));
 }
 

@@ -222,7 +222,7 @@ TEST_CASE("--compare takes a crowd, needs no driver, and gives the counts and th
     const Run run({scratch.write("model.glb", Sample().glb()), "--compare", "--frames", "2"}, no_driver);
     // Of 48 characters' three joints, a leaf is animated.
     for (const char* text : {"48 characters", "over 2 rounds", "eager      lazy    packed",
-                             "computed                   48        48       144", "Warm caches",
+                             "computed                           48        48       144", "Warm caches",
                              "Cold caches", "times as fast", "nothing to save"})
         run.check_prints(text);
 }

@@ -80,7 +80,7 @@ TEST_CASE("eager computes a joint for each write at or above it, lazy once, and 
     json& channels = sample.root["animations"][1]["channels"];
     channels[1] = channels[0];
     channels[1]["target"]["node"] = 1;
-    app::Options options = crowd_of(5);
+    app::Options options = crowd_of(5, app::Mode::packed);
     options.shown.panel = true;
     using Counts = std::array<std::size_t, 3>;
 
@@ -101,6 +101,36 @@ TEST_CASE("eager computes a joint for each write at or above it, lazy once, and 
     CHECK(cost.computed[app::eager] == 5);
     CHECK(cost.computed[app::lazy] == 5);
     check_one_line(cost.verdict(), "nothing to save");
+}
+
+TEST_CASE("nothing is computed only to be timed: a lazy joint that no mesh uses stays dirty") {
+    Sample sample;
+    sample.root["nodes"][2]["children"] = {3};
+    sample.root["nodes"][3] = json::object();
+    Harness harness(rig::parse_model(sample.glb(), ""), crowd_of(1, app::Mode::lazy));
+    harness.step(0.1f);
+    CHECK(harness.step(0.1f).computed[app::lazy] == 1);
+
+    const std::vector<rig::Trs> locals(4, {.position = {1, 2, 3}});
+    const std::array<std::uint32_t, 1> animated{1};
+    const std::size_t before = rig::matrices_computed;
+    for (const app::Mode mode : {app::lazy, app::packed})
+        harness.scene.crowd.storages[mode].characters[0].set_pose(locals, animated);
+    CHECK(rig::matrices_computed == before);
+}
+
+TEST_CASE("under the panel, a mode that is not drawn stores the same matrices as when it is") {
+    const rig::Model model = rig::make_walker();
+    for (const app::Mode mode : app::modes) {
+        Harness drawn(model, crowd_of(3, mode)), timed(model, crowd_of(3, mode));
+        timed.scene.shown.panel = true;
+        timed.next_mode();
+        for (int frame = 0; frame < 5; ++frame)
+            CHECK(timed.step(0.1f).computed[mode] == drawn.step(0.1f).computed[mode]);
+        const auto& buffer = drawn.renderer.matrices[drawn.renderer.channel];
+        CHECK(std::ranges::equal(timed.scene.crowd.storages[mode].undrawn,
+                                 std::span(buffer).first(drawn.scene.stage.first_park_slot)));
+    }
 }
 
 TEST_CASE("the panel stays in its pixels, whatever a clip is called") {
@@ -209,6 +239,7 @@ TEST_CASE("every mode uploads the same, through fades and changes of mode") {
     Harness steady(model, crowd_of(3)), changing(model, crowd_of(3));
     for (int frame = 0; frame < 60; ++frame) {
         if (frame % 4 == 1) changing.next_mode();
+        changing.scene.shown.panel = frame >= 29;
         for (Harness* harness : {&steady, &changing}) {
             if (frame % 14 == 9) harness->scene.crowd.next_clip();
             harness->step(0.07f);

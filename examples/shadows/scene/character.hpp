@@ -52,17 +52,14 @@ public:
     }
 
     /// Takes `locals`, one per joint, of which only those listed in `animated` differ from the last pose.
-    /// Lazy and packed joints only store and mark. Any read would compute them; it is done here to be timed.
+    /// Lazy and packed joints are only marked dirty. The next read computes their matrices.
     void set_pose(std::span<const Trs> locals, std::span<const std::uint32_t> animated) {
         if (mode_ == Mode::eager) {
             for (const std::uint32_t joint : animated) eager_.set_local(joint, locals[joint]);
         } else if (mode_ == Mode::lazy) {
             for (const std::uint32_t joint : animated) lazy_[joint].set_local_trs(locals[joint]);
-            root.resolve_subtree();
         } else {
             root.pose().set_locals(locals);
-            root.pose().resolve();
-            root.resolve_subtree();
         }
         ++node_writes_;
     }

@@ -41,13 +41,14 @@ Crowd::Crowd(const rig::Model& model, std::optional<std::size_t> clip, const app
 
     std::iota(all_joints_.begin(), all_joints_.end(), 0);
     for (const Mode mode : app::modes) {
-        auto& [characters, tracker] = storages[mode];
+        auto& [characters, tracker, undrawn] = storages[mode];
         characters.reserve(size());
         while (characters.size() < size()) {
             Character& character = characters.emplace_back(model, spare_pose.skeleton(), mode);
             tracker.track(character.root);
             for (Attachment& attachment : character.attachments) tracker.track(attachment.node);
         }
+        undrawn.resize(tracker.slot_count() + size() * palette_size());
     }
     stage.crowd_worlds.resize(storages[mode_].tracker.slot_count());
     stage.first_park_slot = static_cast<std::uint32_t>(stage.crowd_worlds.size() + size() * palette_size());
@@ -72,7 +73,7 @@ void Crowd::assign_paths() {
 }
 
 void Crowd::add_batches(Stage& stage) {
-    const auto& [characters, tracker] = storages[mode_];
+    const auto& [characters, tracker, undrawn] = storages[mode_];
     std::size_t attachment = 0;
     for (const rig::Part& part : model_.parts) {
         std::vector<Instance> instances;

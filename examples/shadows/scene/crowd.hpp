@@ -72,6 +72,8 @@ public:
     struct Storage {
         std::vector<Character> characters;
         sloth::ChangeTracker<Node> tracker{frames_in_flight};  ///< Of their roots and attachments.
+        std::vector<glm::mat3x4>
+            undrawn;  ///< Takes its matrices while it is timed and another mode is drawn.
     };
     std::array<Storage, app::modes.size()> storages;
     std::vector<Playing> playing;  ///< The oldest first.

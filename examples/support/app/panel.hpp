@@ -28,7 +28,7 @@ struct Panel {
 
         const int labels = 368;
         print({labels, 17}, white, "matrices computed\nin this frame");
-        print({labels, 43}, white, "transforms, microsec.");
+        print({labels, 43}, white, "microseconds");
         print({labels, 55}, white, "matrices uploaded");
         const auto most = std::max<std::size_t>(std::ranges::max(latest.computed), 1);
         for (const Mode each : modes) {

@@ -12,14 +12,14 @@ namespace app {
 
 /// What one frame took. Times are in microseconds.
 struct Cost {
-    double sampling = 0, solving = 0, upload = 0, commands = 0;
-    double waiting = 0;                     ///< For the GPU and the display.
-    std::array<double, 3> transforms{};     ///< For each mode whose joints were written,
-    std::array<std::size_t, 3> computed{};  ///< with the matrices that this computed.
+    double sampling = 0, solving = 0, park = 0, commands = 0;
+    double waiting = 0;                  ///< For the GPU and the display.
+    std::array<double, 3> transforms{};  ///< For each mode: writing the joints, and storing their matrices.
+    std::array<std::size_t, 3> computed{};  ///< For each mode: how many matrices that computed.
     std::size_t uploaded = 0;
 
     double all_transforms() const { return transforms[0] + transforms[1] + transforms[2]; }
-    double work() const { return sampling + solving + all_transforms() + upload + commands; }
+    double work() const { return sampling + solving + all_transforms() + park + commands; }
     double fps() const { return 1e6 / (work() + waiting); }
 
     /// What the counts show, if every mode was written.
