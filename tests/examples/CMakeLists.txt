@@ -18,7 +18,7 @@ target_link_libraries(sloth_examples_test_main PUBLIC doctest::doctest)
 target_compile_definitions(sloth_examples_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # Needs no Vulkan, so it also runs under the sanitisers.
-add_executable(sloth_rig_tests test_bad_files.cpp test_clips.cpp test_rig.cpp)
+add_executable(sloth_rig_tests test_bad_files.cpp test_clip_files.cpp test_clips.cpp test_rig.cpp)
 sloth_own_target(sloth_rig_tests)
 target_link_libraries(sloth_rig_tests PRIVATE sloth_counting_rig sloth_examples_test_main)
 sloth_add_doctest(rig sloth_rig_tests)

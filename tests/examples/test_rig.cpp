@@ -195,12 +195,12 @@ TEST_CASE("clips from another file move the nodes of the same name") {
     CHECK(top_at(model, 1) == Approx(3));
     CHECK(rig::find_clip(model.clips, "stretch") == 0u);
     CHECK(model.files.back() == file);
-    check_one_warning(model, "lacks 1 of the 2 nodes");
+    CHECK(model.warnings.empty());
 
-    for (const Sample& stranger : {Sample(), mesh}) {
-        CHECK_THROWS_WITH(
-            rig::add_clips(model, scratch.write("Stretch.glb", stranger.glb())),
-            (file.string() + ": has no clip that animates a node with a name from the model").c_str());
+    for (const auto& [stranger, cause] :
+         {std::pair(Sample(), "a node without a name"), {mesh, "has no clip"}}) {
+        const fs::path other = scratch.write("Stretch.glb", stranger.glb());
+        CHECK_THROWS_WITH(rig::add_clips(model, other), doctest::Contains(cause));
     }
     CHECK(model.clips.size() == 1);
 }

@@ -97,7 +97,8 @@ Model load_model(const std::filesystem::path& path);
 /// The same from a file's bytes, with the files that it names in `folder`. The error gives the cause alone.
 Model parse_model(std::string_view bytes, const std::filesystem::path& folder);
 
-/// Appends the clips of another file, each track for the node of the same name. Throws as `load_model` does.
+/// Appends the clips of another file, giving each track to the model's node of that name. Throws as
+/// `load_model` does, also if the clips were made for another rig. The model is then unchanged.
 void add_clips(Model& model, const std::filesystem::path& path);
 
 /// The built-in character: a sloth with a lantern. Its clips are "walk" (facing +Z), "wave" and "nod".

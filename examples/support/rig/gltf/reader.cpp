@@ -194,36 +194,4 @@ Model load_model(const std::filesystem::path& path) {
     }
 }
 
-void add_clips(Model& model, const std::filesystem::path& path) {
-    Model other = load_model(path);
-    model.files.insert(model.files.end(), other.files.begin(), other.files.end());
-    // A mesh often has the name of its bone, so a node whose parent's name matches too is preferred.
-    const auto key = [](const Model& owner, std::size_t node) {
-        const int parent = owner.parents[node];
-        return std::pair(owner.names[node], parent < 0 ? "" : gltf::at(owner.names, parent));
-    };
-    std::map<std::pair<std::string, std::string>, std::uint32_t> nodes;
-    for (std::uint32_t node = 0; node < model.names.size(); ++node) nodes.emplace(key(model, node), node);
-
-    std::set<std::uint32_t> matched, unmatched;
-    for (Clip& clip : other.clips) {
-        for (Track& track : std::exchange(clip.tracks, {})) {
-            const std::string& name = other.names[track.joint];
-            auto found = nodes.find(key(other, track.joint));
-            if (found == nodes.end()) found = nodes.lower_bound({name, ""});
-            const bool matches = !name.empty() && found != nodes.end() && found->first.first == name;
-            (matches ? matched : unmatched).insert(track.joint);
-            if (matches) clip.tracks.emplace_back(std::move(track)).joint = found->second;
-        }
-        // Mixamo calls every clip "mixamo.com", so a file of one clip lends it its name.
-        if (other.clips.size() == 1) clip.name = path.stem().string() + '|' + clip.name;
-    }
-    require(!matched.empty(), path.string(), ": has no clip that animates a node with a name from the model");
-    model.clips.insert(model.clips.end(), other.clips.begin(), other.clips.end());
-    if (unmatched.empty()) return;
-    model.warnings.insert(concat("lacks ", unmatched.size(), " of the ", matched.size() + unmatched.size(),
-                                 " nodes that ", path.string(), " animates, such as \"",
-                                 other.names[*unmatched.begin()].substr(0, 200), '"'));
-}
-
 }  // namespace rig
