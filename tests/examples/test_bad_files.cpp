@@ -61,6 +61,9 @@ TEST_CASE("what is not a glTF file is named for what it is") {
     check_refused_bytes("\xff\xfe{", "UTF-16");
     check_refused_bytes("v 0 0 0\nv 1 0 0\n", "not glTF");
     check_refused_bytes("[1, 2]", "not glTF");
+    // A buffer's bytes can be anything, also brackets.
+    for (const std::string& buffer : {Sample().binary, std::string(200, '['), std::string(200, '{')})
+        check_refused_bytes(buffer, "for a model's .bin, name its .gltf");
 }
 
 TEST_CASE("a file cut short anywhere is refused") {
@@ -195,8 +198,8 @@ TEST_CASE("each stated limit refuses") {
                    "10000000 vertices"},
                   {"/accessors/5", R"({"componentType": 5126, "type": "SCALAR", "count": 250000001})",
                    "250000000 numbers"}});
-    check_refused_bytes(std::string(100'000, '['), "100 levels");
-    check_refused_bytes('[' + std::string(5'000'000, ','), "5000000 JSON values");
+    check_refused_bytes(R"({"extras":)" + std::string(100'000, '['), "100 levels");
+    check_refused_bytes(R"({"extras":[)" + std::string(5'000'000, ','), "5000000 JSON values");
 
     Sample many_nodes;
     while (many_nodes.root["nodes"].size() <= 65'536) many_nodes.root["nodes"].push_back(json::object());

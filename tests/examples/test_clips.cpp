@@ -196,11 +196,16 @@ TEST_CASE("a clip is found by a word of its name, and the plainest name wins") {
 }
 
 TEST_CASE("a reset track or a T-pose is the default clip only if there is no other") {
+    const rig::Track rise = slide(top, {0, 1, 0}, 1);
     for (const char* name : {"RESET", "Rig|T-Pose", "TPose", "0_T_pose", "bind pose"}) {
-        const std::vector<rig::Clip> clips{{name, 1, {}}, {"Sit", 0, {}}, {"Preset", 1, {}}};
+        const std::vector<rig::Clip> clips{{name, 1, {rise}}, {"Sit", 0, {}}, {"Preset", 1, {rise}}};
         CHECK_MESSAGE(rig::default_clip(clips) == 2, name);
         CHECK(rig::default_clip(std::span(clips).first(1)) == 0);
     }
+    const std::vector<rig::Clip> unnamed{{"Take 001", 0.07f, {slide(top, {0, 1, 0}, 0.07f)}},
+                                         {"Take 002", 2, {slide(top, {0, 0, 0}, 2)}},
+                                         {"Take 003", 1, {rise}}};
+    CHECK(rig::default_clip(unnamed) == 2);
 }
 
 TEST_CASE("a clip is found by its index, then by its name, then in any letter case") {
@@ -210,6 +215,9 @@ TEST_CASE("a clip is found by its index, then by its name, then in any letter ca
     CHECK(rig::find_clip(clips, "RUN") == 3u);
     CHECK(rig::find_clip(clips, "walk") == 1u);
     CHECK(rig::find_clip(clips, "jump") == 4u);
+    for (const char* none : {"none", "None", "NONE"}) CHECK(rig::find_clip(clips, none) == std::nullopt);
+    clips.push_back({"None", 0, {}});
+    CHECK(rig::find_clip(clips, "None") == 5u);
     CHECK(rig::find_clip(clips, "none") == std::nullopt);
     CHECK(rig::find_clip(clips, "run") == 2u);
     CHECK_THROWS_WITH(rig::find_clip(std::span(clips).first(2), "alk"),

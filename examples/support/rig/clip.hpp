@@ -99,19 +99,31 @@ inline std::string list_clips(std::span<const Clip> clips) {
     return list;
 }
 
-/// The first clip that is no RESET track, T-pose or other still pose, or else the first of all.
+/// Whether `clip` only holds a pose. Exporters save a T-pose as a clip of a frame or two, or of equal keys.
+inline bool is_still(const Clip& clip) {
+    const auto moves = [](const Track& track) {
+        return std::ranges::any_of(track.times, [&](float time) {
+            return glm::distance(track.value_at(time, Approach::from_after),
+                                 track.value_at(0, Approach::from_after)) > 1e-4f;
+        });
+    };
+    return clip.duration < 0.1f || std::ranges::none_of(clip.tracks, moves) ||
+           mentions(clip.name,
+                    {" reset ", " t pose ", " tpose ", " bind pose ", " bindpose ", " rest pose "});
+}
+
+/// The first clip that moves, or else the first of all.
 inline std::size_t default_clip(std::span<const Clip> clips) {
-    const auto moving = std::ranges::find_if(clips, [](const Clip& clip) {
-        return clip.duration > 0 && !mentions(clip.name, {" reset ", " t pose ", " tpose ", " bind pose ",
-                                                          " bindpose ", " rest pose "});
-    });
+    const auto moving = std::ranges::find_if_not(clips, is_still);
     return moving == clips.end() ? 0 : static_cast<std::size_t>(moving - clips.begin());
 }
 
 /// The clip with the index or the name `wanted`; nothing for "none". Failing those, the shortest name that
 /// has its words, in any letter case, and then the shortest with a word that starts so. Throws the choices.
 inline std::optional<std::size_t> find_clip(std::span<const Clip> clips, const std::string& wanted) {
-    if (wanted == rest_pose.name) return std::nullopt;
+    // Only a clip that is really called "None" can take that spelling from the rest pose.
+    const bool is_taken = wanted != rest_pose.name && std::ranges::count(clips, wanted, &Clip::name) > 0;
+    if (lower_case(wanted) == rest_pose.name && !is_taken) return std::nullopt;
     const std::string words = words_of(wanted), start = words.substr(0, words.size() - 1);
     // An index that is out of range must not find "Attack_7".
     const bool is_name = words.find_first_not_of(" 0123456789") != std::string::npos;

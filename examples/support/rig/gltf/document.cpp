@@ -43,6 +43,16 @@ Chunks split_glb(std::string_view bytes) {
     return chunks;
 }
 
+// Whether `text` starts as a JSON object does: with '{' and then a key, or as much of that as there is.
+bool starts_as_object(std::string_view text) {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf", space = " \t\r\n";
+    const std::size_t brace =
+        text.find_first_not_of(space, text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+    if (brace == std::string_view::npos || text[brace] != '{') return false;
+    const std::size_t key = text.find_first_not_of(space, brace + 1);
+    return key == std::string_view::npos || text[key] == '"' || text[key] == '}';
+}
+
 // Runs before any parser, since copying a JSON value recurses and each value costs far more than its text.
 void check_json_size(std::string_view text) {
     std::size_t depth = 0, values = 0;
@@ -120,7 +130,11 @@ Document::Document(std::string_view bytes, std::filesystem::path its_folder)
     : folder_(std::move(its_folder)) {
     require(!bytes.empty(), "is empty");
     require(!other_format(bytes), "is not glTF but ", other_format(bytes).value_or(""));
-    const Chunks chunks = bytes.starts_with("glTF") ? split_glb(bytes) : Chunks{bytes, {}};
+    const bool is_glb = std::string_view("glTF").starts_with(bytes.substr(0, 4));
+    require(
+        is_glb || starts_as_object(bytes),
+        "is not glTF: it starts as neither GLB nor a JSON object; for a model's .bin, name its .gltf file");
+    const Chunks chunks = is_glb ? split_glb(bytes) : Chunks{bytes, {}};
     json root = checked_json(chunks.text);
 
     std::vector<tinygltf::Buffer> named_buffers;
