@@ -1,7 +1,8 @@
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 
+#include "app/panel.hpp"
+#include "app/program.hpp"
 #include "rig/files.hpp"
 #include "rig/pose_json.hpp"
 #include "shadows/frame.hpp"
@@ -13,14 +14,14 @@ using app::Cost;
 using app::Options;
 using ClipIndex = std::optional<std::size_t>;
 
+constexpr const char* program = "sloth_shadows";
+
 void say(const std::string& line) {
     std::puts(rig::printable(line).c_str());
     std::fflush(stdout);
 }
 
-void complain(const std::string& line) {
-    std::fprintf(stderr, "sloth_shadows: %s\n", rig::printable(line).c_str());
-}
+void complain(const std::string& line) { app::complain(program, line); }
 
 // Returns what `work` returns, and puts the model's name in front of what it throws.
 template <class Work>
@@ -56,6 +57,8 @@ void play(Scene& scene, const Options& options) {
                                                    ? std::make_unique<BlindRenderer>(scene)
                                                    : make_vulkan_renderer(scene, window.get(), options);
     say(rig::concat("Running ", to_string(options.mode), ", on ", renderer->device_name()));
+    // A small window has no room for these in its panel.
+    if (window) std::puts(app::key_help);
 
     app::Stats stats;
     for (std::uint64_t frame = 0; frame != options.frames; ++frame) {
@@ -105,6 +108,8 @@ std::string dump_pose(const rig::Model& model, ClipIndex clip, const Options& op
 
 void run(const Options& options) {
     rig::Model model = options.model.empty() ? rig::make_walker() : rig::load_model(options.model);
+    // Said now, so that clips named before their model are not taken for a fault of the model.
+    rig::require(model.why_empty.empty() || !options.dump_pose.empty(), options.model, ": ", model.why_empty);
     // Whoever names further files wants their clips.
     const std::size_t first = options.clip_files.empty() ? 0 : model.clips.size();
     for (const std::string& file : options.clip_files) rig::add_clips(model, file);
@@ -117,6 +122,9 @@ void run(const Options& options) {
         clip = naming_model(options, [&] { return rig::find_clip(model.clips, *options.clip); });
 
     for (const std::string& warning : options.warnings) complain("warning: " + warning);
+    if (options.shown.panel && options.headless && !app::Panel::fit(options.size))
+        complain(rig::concat("warning: --overlay is ignored in a picture under ", app::Panel::table_width,
+                             'x', app::Panel::height));
     if (!clip && options.time) complain("warning: --time is ignored by a character with no clip playing");
     for (const std::string& warning : model.warnings) complain("warning: " + options.model + ": " + warning);
 
@@ -131,21 +139,13 @@ void run(const Options& options) {
     say(rig::concat(options.count, options.count == 1 ? " character of " : " characters of ",
                     model.rest.size(), " joints, among ", scene.park.prop_count, " props"));
     options.compare ? compare_modes(scene, options.frames) : play(scene, options);
-    rig::require(app::validation_messages == 0, "the validation layer sent ", app::validation_messages.load(),
-                 " messages");
 }
 
 }  // namespace
 }  // namespace shadows
 
 int main(int argc, char** argv) {
-    try {
+    return app::run_program(shadows::program, [&] {
         if (const auto options = app::parse_options(argc, argv)) shadows::run(*options);
-        return EXIT_SUCCESS;
-    } catch (const std::bad_alloc&) {
-        shadows::complain("ran out of memory");
-    } catch (const std::exception& error) {
-        shadows::complain(error.what());
-    }
-    return EXIT_FAILURE;
+    });
 }

@@ -25,12 +25,12 @@ press() {
   await "$2"
 }
 
-await 'packed . [0-9]+ fps . clip "walk"$'
-press 47 eager
+await 'lazy . [0-9]+ fps . clip "walk"$'
+press 47 packed
 press d 'props dropped$'
-press m lazy
+press m eager
 press d '"walk"$'
-press m packed
+press m lazy
 press c '"wave"$'
 press c '"nod"$'
 press c '"none"$'

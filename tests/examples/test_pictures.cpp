@@ -1,6 +1,7 @@
 #include <stb_image.h>
 #include <glm/gtc/color_space.hpp>
 
+#include "app/program.hpp"
 #include "gpu/device.hpp"
 #include "rig/sculptor.hpp"
 #include "sample.hpp"
@@ -219,6 +220,29 @@ TEST_CASE("the panel and the shadow map are drawn over the picture") {
     // The map is 196 pixels wide. It is white where the sun meets no caster, and the square is in its middle.
     CHECK(count({444, 84}, {639, 279}, 255, 255) > 196 * 196 / 2);
     CHECK(count({512, 152}, {571, 211}, 0, 200) > 500);
+}
+
+TEST_CASE("a small picture has the panel's text pixel for pixel, or only its table, or no panel") {
+    const rig::Model model = rig::parse_model(Sample().glb(), "");
+    // The white pixels of the table's labels and counts, for a table that starts at `left`.
+    const auto lettering = [&](glm::uvec2 size, unsigned left) {
+        app::Options options = small_picture();
+        options.size = size;
+        options.shown.panel = true;
+        const Picture picture(model, options);
+        std::vector<bool> white;
+        for (unsigned y = 0; y < 40; ++y) {
+            for (unsigned x = left; x < left + 200; ++x)
+                white.push_back(picture.pixels.at(y * size.x + x) == glm::u8vec3(255));
+        }
+        return white;
+    };
+    const std::vector<bool> full = lettering({640, 272}, 424);
+    CHECK(std::ranges::count(full, true) > 300);
+    CHECK(lettering({640, 100}, 424) == full);
+    CHECK(lettering({321, 240}, 52) == full);
+    CHECK(lettering({216, 68}, 0) == full);
+    CHECK(std::ranges::count(lettering({215, 240}, 0), true) == 0);
 }
 
 TEST_CASE("glass is blended from back to front, whatever the file's order, and casts a lighter shadow") {

@@ -102,6 +102,9 @@ TEST_CASE("an option that another leaves without effect gets a warning") {
     check_warns({"--speed", "2", "--time", "0"}, "--speed is ignored with --time");
     check_warns({"--speed", "2", "--count", "1"}, "--speed is ignored with one character");
     check_warns({"--time", "2", "--clip", "none"}, "--time is ignored");
+    const Run tiny({"--headless", "--overlay", "--size", "64x48", "--count", "1", "--frames", "1"});
+    CHECK(tiny.status == 0);
+    check_one_line(tiny.errors, "--overlay is ignored in a picture under 216x68");
 }
 
 TEST_CASE("neither a model nor a file that it names is overwritten, by any path") {
@@ -160,6 +163,31 @@ TEST_CASE("with further files, it plays the first of their clips that is no T-po
     clips[1]["name"] = "Walk_Loop";
     Run({model, scratch.write("clips.glb", sample.glb()), "--no-draw"})
         .check_prints(R"(Playing "Walk_Loop")");
+}
+
+TEST_CASE("clips named before their model are told apart from it") {
+    const Scratch scratch;
+    Sample mesh, clips;
+    mesh.root.erase("animations");
+    clips.root.erase("meshes");
+    clips.root["nodes"][0] = json::object();
+    Run({scratch.write("clips.glb", clips.glb()), scratch.write("model.glb", mesh.glb()), "--no-draw"})
+        .check_fails("clips.glb: has no mesh, only a skeleton and clips; name the file with its mesh first");
+}
+
+TEST_CASE("it starts in lazy mode, and takes a mode or the rest pose in any letter case") {
+    Run({"--no-draw", "--frames", "1"}).check_prints("Running lazy");
+    const Run run({"--no-draw", "--frames", "1", "--mode", "Eager", "--clip", "None"});
+    run.check_prints("Running eager");
+    run.check_prints("Playing the rest pose");
+}
+
+TEST_CASE("an output past the limit on a file's size is reported, and leaves no file") {
+    const Scratch scratch;
+    const std::vector<std::string> tight{"sh", "-c", "ulimit -f 1; exec \"$@\"", "sh"};
+    Run({"--dump-pose", scratch.path / "pose.json"}, tight)
+        .check_fails("pose.json: cannot be written: File too large");
+    CHECK(fs::is_empty(scratch.path));
 }
 
 TEST_CASE("running out of memory is reported as that") {

@@ -140,7 +140,7 @@ TEST_CASE("the panel stays in its pixels, whatever a clip is called") {
     stats.add({.transforms = {1e12, 0, 0}, .computed = {1, 2, 4'000'000'000}});
     const auto paint = [&](const std::string& state) {
         std::vector<Panel::Colour> pixels(2 * area, Panel::Colour(7));
-        Panel{std::span(pixels).first(area)}.paint(app::lazy, state, stats);
+        Panel{std::span(pixels).first(area)}.paint({Panel::width, 1}, app::lazy, state, stats);
         CHECK(std::ranges::count(pixels, Panel::Colour(7)) == area);
         return pixels;
     };

@@ -144,10 +144,10 @@ private:
         };
         const glm::vec2 square(0.7f * std::min(size.x, size.y)), panel(app::Panel::width, app::Panel::height);
         if (shown.shadow_map) draw(size - square, square, false);
-        // Only whole multiples keep the font's strokes uniform.
-        const float fit = std::min(size.x / panel.x, size.y / panel.y / 4),
-                    scale = fit < 1 ? fit : std::floor(fit);
-        if (shown.panel) draw({std::floor((size.x - panel.x * scale) / 2), 0}, panel * scale, true);
+        if (const auto fit = app::Panel::fit(size); fit && shown.panel) {
+            const int margin = (static_cast<int>(size.x) - fit->width * fit->scale) / 2;
+            draw({margin, 0}, panel * static_cast<float>(fit->scale), true);
+        }
     }
 
     const gpu::Device& device_;

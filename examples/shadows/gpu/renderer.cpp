@@ -61,9 +61,10 @@ public:
                                     .palettes_in_world = scene_.crowd.mode() != Mode::packed,
                                     .sky = scene_.sky(),
                                     .tinted_frame = scene_.shown.uploads ? scene_.frame : 0};
-        if (scene_.shown.panel)
-            app::Panel{frame()[3].as<app::Panel::Colour>()}.paint(scene_.crowd.mode(), scene_.describe(),
-                                                                  stats);
+        if (const auto fit = app::Panel::fit({size.width, size.height}); fit && scene_.shown.panel) {
+            const app::Panel panel{frame()[3].as<app::Panel::Colour>()};
+            panel.paint(*fit, scene_.crowd.mode(), scene_.describe(), stats);
+        }
         assets_.bind(screen_.commands(), frame());
     }
 

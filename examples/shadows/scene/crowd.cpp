@@ -33,7 +33,6 @@ Crowd::Crowd(const rig::Model& model, std::optional<std::size_t> clip, const app
       all_joints_(model.rest.size()),
       routes_(options.count),
       mode_(options.mode) {
-    rig::require(model.why_empty.empty(), model.why_empty);
     std::size_t elements = std::max(model.rest.size(), palette_size());
     for (const rig::Part& part : model.parts) elements += part.primitives.size();
     rig::require(elements * options.count <= max_elements, "allows --count ", max_elements / elements,

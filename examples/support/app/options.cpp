@@ -84,7 +84,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     line.add_option("--speed", options.speed, "Of a crowd along its paths; by default the clip's own")
         ->type_name("M/S");
     line.add_option("--mode", mode, "How joints are computed")
-        ->check(CLI::IsMember({"eager", "lazy", "packed"}))
+        ->transform(CLI::IsMember({"eager", "lazy", "packed"}, CLI::ignore_case))
         ->capture_default_str();
     line.add_option("--size", size, "Of the window or picture")->type_name("WxH")->capture_default_str();
     line.add_flag("--no-shadows")->description("Start with shadows off");

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,9 +26,6 @@ inline constexpr const char* key_help =
     "M mode, C clip, Space pause, U tint uploads, L shadow map,\n"
     "S shadows, D drop, P panel, Esc quit. Drag and scroll to look.";
 
-/// Warnings and errors from the validation layer so far, also while a device is destroyed.
-inline std::atomic<int> validation_messages = 0;
-
 /// What keys turn on and off.
 struct Shown {
     bool shadows = true, panel = false, uploads = false, shadow_map = false;
@@ -44,7 +40,7 @@ struct Options {
     std::optional<std::string> clip;
     std::optional<double> time;
     std::optional<float> speed;
-    Mode mode = Mode::packed;
+    Mode mode = Mode::lazy;
     glm::uvec2 size{1280, 720};
     Shown shown;
     bool validate = false, headless = false, no_draw = false, compare = false;

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include <GLFW/glfw3.h>
+#include <glm/vec2.hpp>
 
-#include "app/options.hpp"
+#include "gpu/loader.hpp"
 #include "rig/text.hpp"
 
 namespace app {
@@ -23,6 +26,10 @@ class Window {
 public:
     /// Throws if there is no display.
     explicit Window(glm::uvec2 size) {
+#if GLFW_VERSION_MAJOR > 3 || GLFW_VERSION_MINOR >= 4
+        // GLFW's own search for the loader misses Homebrew's folder on macOS.
+        glfwInitVulkanLoader(gpu::loader_entry());
+#endif
         if (glfwInit()) {
             glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
             handle_ = glfwCreateWindow(static_cast<int>(size.x), static_cast<int>(size.y), "sloth", nullptr,

@@ -8,7 +8,8 @@
 
 #include <GLFW/glfw3.h>
 
-#include "app/options.hpp"
+#include "app/program.hpp"
+#include "gpu/loader.hpp"
 #include "rig/text.hpp"
 
 namespace gpu {
@@ -87,7 +88,11 @@ vk::raii::Instance make_instance(const vk::raii::Context& context, bool windowed
     }
 }
 
-vk::raii::Context load_vulkan() try { return {}; } catch (const std::runtime_error&) {
+// The Vulkan loader. It is opened at its first use and stays open, since GLFW may hold a function of it.
+const vk::raii::Context& load_vulkan() try {
+    static const vk::raii::Context context;
+    return context;
+} catch (const std::runtime_error&) {
     refuse_missing();
 }
 
@@ -117,8 +122,10 @@ std::pair<vk::raii::PhysicalDevice, std::uint32_t> choose_device(const vk::raii:
 
 }  // namespace
 
+PFN_vkGetInstanceProcAddr loader_entry() { return load_vulkan().getDispatcher()->vkGetInstanceProcAddr; }
+
 Device::Device(GLFWwindow* window, bool validate)
-    : context(load_vulkan()), instance(make_instance(context, window != nullptr, validate)) {
+    : instance(make_instance(load_vulkan(), window != nullptr, validate)) {
     if (validate) messenger = instance.createDebugUtilsMessengerEXT(messenger_info);
     std::vector<const char*> extensions{VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME};
     if (window) {

@@ -111,7 +111,6 @@ public:
     /// Records, submits and waits. Its transfers are then visible to the host and to later commands.
     void run_now(const std::function<void(const Commands&)>& record) const;
 
-    vk::raii::Context context;
     vk::raii::Instance instance;
     vk::raii::DebugUtilsMessengerEXT messenger = nullptr;
     vk::raii::SurfaceKHR surface = nullptr;
