@@ -1,4 +1,4 @@
-# Each .cpp file here is a recipe, built as sloth_NAME. Its #include lines say which packages it needs.
+# Each .cpp file here but the lesson is a recipe, built as sloth_NAME. Its #include lines say which packages it needs.
 # As a test, it must succeed and print what its "// Prints:" lines say.
 
 find_package(TBB CONFIG QUIET)
@@ -39,8 +39,16 @@ function(add_recipe source)
 endfunction()
 
 file(GLOB recipes CONFIGURE_DEPENDS *.cpp)
+list(FILTER recipes EXCLUDE REGEX "/minimal_shadows\\.cpp$")
 foreach(source IN LISTS recipes)
   add_recipe("${source}")
 endforeach()
 
-add_subdirectory(shadows)
+add_subdirectory(support/gpu)
+if(TARGET sloth_gpu)
+  add_executable(sloth_minimal_shadows minimal_shadows.cpp support/gpu/device.cpp)
+  sloth_own_target(sloth_minimal_shadows)
+  target_compile_options(sloth_minimal_shadows PRIVATE ${SLOTH_TEST_OPTIONS})
+  target_link_libraries(sloth_minimal_shadows PRIVATE sloth_gpu)
+  add_subdirectory(shadows)
+endif()

@@ -52,7 +52,9 @@ void apply(const app::Input& input, Scene& scene, app::Stats& stats) {
 }
 
 void play(Scene& scene, const Options& options) {
-    const auto window = options.headless ? nullptr : std::make_unique<app::Window>(options.size);
+    const auto window = options.headless ? nullptr
+                                         : std::make_unique<app::Window>(
+                                               options.size, "use --headless --screenshot FILE.png");
     const std::unique_ptr<Renderer> renderer = options.no_draw
                                                    ? std::make_unique<BlindRenderer>(scene)
                                                    : make_vulkan_renderer(scene, window.get(), options);

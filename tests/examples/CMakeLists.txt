@@ -31,14 +31,14 @@ if(NOT UNIX)
   return()
 endif()
 
-add_executable(sloth_shadows_tests test_pictures.cpp test_program.cpp test_scene.cpp)
+add_executable(sloth_shadows_tests test_lesson.cpp test_pictures.cpp test_program.cpp test_scene.cpp)
 sloth_own_target(sloth_shadows_tests)
 target_link_libraries(sloth_shadows_tests PRIVATE sloth_shadows_parts sloth_examples_test_main)
 target_compile_definitions(sloth_shadows_tests PRIVATE
-  SLOTH_SHADOWS="$<TARGET_FILE:sloth_shadows>" SLOTH_MODELS_DIR="${SLOTH_MODELS_DIR}")
-add_dependencies(sloth_shadows_tests sloth_shadows)
+  SLOTH_LESSON="$<TARGET_FILE:sloth_minimal_shadows>" SLOTH_SHADOWS="$<TARGET_FILE:sloth_shadows>" SLOTH_MODELS_DIR="${SLOTH_MODELS_DIR}")
+add_dependencies(sloth_shadows_tests sloth_minimal_shadows sloth_shadows)
 
-set(suites scene pictures program)
+set(suites lesson scene pictures program)
 if(SLOTH_MODELS_DIR)
   list(APPEND suites poses models)
 endif()
@@ -52,7 +52,7 @@ if(SLOTH_XVFB_RUN AND SLOTH_XDOTOOL)
   # Without -noreset the server restarts whenever xdotool leaves as its last client, and drops whoever is connecting.
   add_test(NAME renderer.window
     COMMAND "${SLOTH_XVFB_RUN}" -a -s "-screen 0 1280x1024x24 -noreset"
-            "${CMAKE_CURRENT_SOURCE_DIR}/drive_window.sh" $<TARGET_FILE:sloth_shadows>)
+            "${CMAKE_CURRENT_SOURCE_DIR}/drive_window.sh" $<TARGET_FILE:sloth_shadows> $<TARGET_FILE:sloth_minimal_shadows>)
   set_tests_properties(renderer.window PROPERTIES TIMEOUT 120)
 else()
   sloth_skip("the window test" "xvfb xauth xdotool")

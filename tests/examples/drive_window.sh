@@ -1,6 +1,7 @@
 #!/bin/sh
-# Drives the real window: every key, the mouse, resizes, hiding and a clean exit, with validation on.
-# Usage: xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" drive_window.sh PATH/TO/sloth_shadows
+# Drives the viewer's window: every key, the mouse, resizes, hiding and a clean exit. Then opens, resizes and closes
+# the lesson's. Validation is on for both.
+# Usage: xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" drive_window.sh VIEWER LESSON
 set -eu
 
 # A French keyboard has M at key code 47, where a US one has the semicolon.
@@ -51,3 +52,9 @@ wait $program
 grep -q 'Matrices: ' "$scratch/output"
 # Bytes 16 to 23 of a PNG are its width and height.
 test "$(od -An -j16 -N8 -tu1 "$scratch/last.png" | xargs)" = '0 0 0 250 0 0 0 130'
+
+"$2" --validate &
+program=$!
+await '^sloth$'
+xdotool windowsize --sync "$window" 320 200 sleep 0.5 windowfocus --sync "$window" key Escape
+wait $program

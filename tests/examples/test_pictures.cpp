@@ -1,10 +1,9 @@
-#include <stb_image.h>
 #include <glm/gtc/color_space.hpp>
 
 #include "app/program.hpp"
 #include "gpu/device.hpp"
+#include "pixels.hpp"
 #include "rig/sculptor.hpp"
-#include "sample.hpp"
 #include "shadows/frame.hpp"
 
 namespace {
@@ -17,20 +16,14 @@ app::Options small_picture() {
 }
 
 // The scene after `frames` frames, drawn with the validation layer silent.
-struct Picture {
+struct Picture : Pixels {
     shadows::Scene scene;
-    glm::ivec2 size{0};
-    std::vector<glm::u8vec3> pixels;
 
     explicit Picture(const rig::Model& model, const app::Options& options = small_picture(), int frames = 1)
         : scene(model, model.clips.empty() ? std::nullopt : std::optional<std::size_t>(0), options) {
-        const std::string png = draw(options, frames);
+        decode(draw(options, frames));
         CHECK(app::validation_messages == 0);
-        stbi_uc* rgb = stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(png.data()),
-                                             static_cast<int>(png.size()), &size.x, &size.y, nullptr, 3);
         REQUIRE(glm::uvec2(size) == options.size);
-        for (int i = 0; i < 3 * size.x * size.y; i += 3) pixels.emplace_back(rgb[i], rgb[i + 1], rgb[i + 2]);
-        stbi_image_free(rgb);
     }
 
     std::string draw(const app::Options& options, int frames) {
@@ -40,12 +33,7 @@ struct Picture {
         return renderer->screenshot_png();
     }
 
-    glm::ivec3 at(glm::vec3 world) const {
-        const glm::vec4 clip = scene.camera.view_projection(size) * glm::vec4(world, 1);
-        const glm::uvec2 pixel = (glm::vec2(clip) / clip.w + 1.f) / 2.f * glm::vec2(size);
-        REQUIRE(pixel.x < size.x);
-        return pixels.at(pixel.y * glm::uvec2(size).x + pixel.x);
-    }
+    glm::ivec3 at(glm::vec3 world) const { return seen_at(scene.camera, world); }
 
     /// Where the sun's ray through `point` meets the ground.
     glm::ivec3 under(glm::vec3 point) const { return at(point - scene.to_sun * (point.y / scene.to_sun.y)); }

@@ -6,22 +6,17 @@
 #include <vector>
 
 #include "app/options.hpp"
+#include "gpu/shader_data.hpp"
 #include "rig/model.hpp"
 
 namespace shadows {
 
 using app::Mode;
+using gpu::Instance;
 using rig::Node;
 using rig::Trs, rig::tau, rig::yaw;
 
 inline constexpr std::size_t frames_in_flight = 3;
-
-/// One copy of a primitive, as the vertex shader reads it.
-struct Instance {
-    std::uint32_t slot = 0;         ///< Of its world matrix.
-    std::uint32_t first_joint = 0;  ///< The slot where its character's palette starts.
-    glm::vec3 tint{1};
-};
 
 /// One instanced draw.
 struct Batch {

@@ -24,8 +24,8 @@ struct Input {
 
 class Window {
 public:
-    /// Throws if there is no display.
-    explicit Window(glm::uvec2 size) {
+    /// Throws if there is no display, with `remedy` at the end of the message.
+    Window(glm::uvec2 size, const char* remedy) {
 #if GLFW_VERSION_MAJOR > 3 || GLFW_VERSION_MINOR >= 4
         // GLFW's own search for the loader misses Homebrew's folder on macOS.
         glfwInitVulkanLoader(gpu::loader_entry());
@@ -37,8 +37,7 @@ public:
         }
         const char* cause = nullptr;
         glfwGetError(&cause);
-        rig::require(handle_, "cannot open a window (", cause ? cause : "no cause given",
-                     "); use --headless --screenshot FILE.png");
+        rig::require(handle_, "cannot open a window (", cause ? cause : "no cause given", "); ", remedy);
 
         glfwSetWindowUserPointer(handle_, this);
         glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int code, int action, int) {

@@ -55,8 +55,7 @@ bool offers(const std::vector<vk::ExtensionProperties>& extensions, std::string_
 }
 
 vk::raii::Instance make_instance(const vk::raii::Context& context, bool windowed, bool validate) {
-    const vk::ApplicationInfo application{.pApplicationName = "sloth_shadows",
-                                          .apiVersion = VK_API_VERSION_1_3};
+    const vk::ApplicationInfo application{.pApplicationName = "sloth", .apiVersion = VK_API_VERSION_1_3};
     vk::InstanceCreateInfo info{.pApplicationInfo = &application};
     std::vector<const char*> extensions;
     if (windowed) {

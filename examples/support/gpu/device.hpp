@@ -111,6 +111,11 @@ public:
     /// Records, submits and waits. Its transfers are then visible to the host and to later commands.
     void run_now(const std::function<void(const Commands&)>& record) const;
 
+    /// Waits for all submitted work. It does not throw on a lost device, so a destructor may call it.
+    void wait_idle() const noexcept {
+        handle.getDispatcher()->vkDeviceWaitIdle(static_cast<VkDevice>(*handle));
+    }
+
     vk::raii::Instance instance;
     vk::raii::DebugUtilsMessengerEXT messenger = nullptr;
     vk::raii::SurfaceKHR surface = nullptr;

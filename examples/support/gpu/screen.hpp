@@ -64,7 +64,7 @@ private:
             device_.physical.getSurfaceCapabilitiesKHR(*device_.surface);
         const vk::ImageUsageFlags usage = vk::ImageUsageFlagBits::eTransferDst;
         rig::require(format_ != vk::Format::eUndefined && (surface.supportedUsageFlags & usage),
-                     "the window takes no copy of an 8-bit sRGB picture; use --headless");
+                     "the window takes no copy of an 8-bit sRGB picture; draw to a file instead");
         const vk::Extent2D least = surface.minImageExtent, most = surface.maxImageExtent;
         extent_ = surface.currentExtent.width != UINT32_MAX
                       ? surface.currentExtent

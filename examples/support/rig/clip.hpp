@@ -45,7 +45,7 @@ struct Track {
 
     static glm::quat to_quat(const glm::vec4& xyzw) { return {xyzw.w, glm::vec3(xyzw)}; }
 
-    glm::vec4 value_at(float time, Approach approach) const {
+    glm::vec4 value_at(float time, Approach approach = Approach::from_after) const {
         const bool cubic = interpolation == Interpolation::cubic;
         const auto key = [&](std::size_t i) { return values[cubic ? 3 * i + 1 : i]; };
 
@@ -103,8 +103,7 @@ inline std::string list_clips(std::span<const Clip> clips) {
 inline bool is_still(const Clip& clip) {
     const auto moves = [](const Track& track) {
         return std::ranges::any_of(track.times, [&](float time) {
-            return glm::distance(track.value_at(time, Approach::from_after),
-                                 track.value_at(0, Approach::from_after)) > 1e-4f;
+            return glm::distance(track.value_at(time), track.value_at(0)) > 1e-4f;
         });
     };
     return clip.duration < 0.1f || std::ranges::none_of(clip.tracks, moves) ||

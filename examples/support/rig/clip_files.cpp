@@ -114,8 +114,7 @@ std::vector<std::vector<glm::vec3>> offsets_in(const Model& file) {
     for (const Trs& rest : file.rest) offsets.push_back({rest.position});
     for (const Clip& clip : file.clips) {
         for (const Track& track : clip.tracks) {
-            if (track.property == Property::position)
-                offsets[track.joint].emplace_back(track.value_at(0, Approach::from_after));
+            if (track.property == Property::position) offsets[track.joint].emplace_back(track.value_at(0));
         }
     }
     return offsets;

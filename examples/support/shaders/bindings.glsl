@@ -1,4 +1,4 @@
-// What every stage is given. gpu/renderer.cpp and gpu/assets.hpp have the same layouts.
+// What every shader stage is given. gpu/shader_data.hpp and gpu/assets.hpp have the same layouts.
 
 layout(binding = 0) uniform View {
     mat4 camera;
