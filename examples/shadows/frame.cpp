@@ -13,11 +13,11 @@ std::span<const Trs> animate(Scene& scene, std::size_t i, const Trs& place, app:
                              app::Stopwatch& watch) {
     Crowd& crowd = scene.crowd;
 
-    // 1. Sample each clip that plays, at this character's own time. Its cursor remembers the key.
+    // 1. Sample each clip that plays, at this character's own time. The cursor remembers the last keyframe.
     for (Playing& clip : crowd.playing)
         clip.sampler.sample(crowd.time_of(clip, i), clip.cursors[i], clip.locals);
 
-    // 2. Blend. After a change of clip, the new one fades in over the old.
+    // 2. Blend. After a change of clip, the new clip fades in over the old.
     std::span<Trs> blended = crowd.playing.front().locals;
     for (const Playing& clip : std::span(crowd.playing).subspan(1))
         sloth::cross_fade(blended, sloth::Layer<float>{clip.locals, clip.weight}, blended);
@@ -25,8 +25,8 @@ std::span<const Trs> animate(Scene& scene, std::size_t i, const Trs& place, app:
     const std::optional<Sighting> seen = crowd.notice(i, place, scene.park);
     cost.sampling += watch.lap();
 
-    // 3. Solve: look at a butterfly, and reach for it. An engine would solve on the character's own pose; a
-    // spare one gives all three modes the same result.
+    // 3. Solve: look at a butterfly, and reach for it. An engine would solve on the character's own pose.
+    // Here a spare pose is used, so that all three modes get the same result.
     if (seen) {
         const rig::Limbs& limbs = seen->limbs;
         sloth::Pose<float>& pose = crowd.spare_pose;
@@ -44,7 +44,7 @@ std::span<const Trs> animate(Scene& scene, std::size_t i, const Trs& place, app:
     return locals;
 }
 
-// Where one mode's matrices go in this frame.
+// Stores one mode's matrices: in the frame's buffer if that mode is drawn, and otherwise in ordinary memory.
 struct Upload {
     Scene& scene;
     const Mode mode;
@@ -54,8 +54,7 @@ struct Upload {
     const bool drawn = mode == scene.crowd.mode();
     const std::span<glm::mat3x4> matrices = drawn ? buffers.matrices : storage.undrawn;
 
-    // Stores character `i`'s palette, if its joints have changed since this frame in flight last had its
-    // turn.
+    // Stores character `i`'s skinning matrices, if its joints have changed since this buffer was last used.
     void palette(std::size_t i) const {
         Character& character = storage.characters[i];
         if (!character.take_change(buffers.channel)) return;
@@ -68,7 +67,7 @@ struct Upload {
             character.list_eager_nodes([&](const Node& node, const glm::mat4& world) { put(node, world); });
     }
 
-    // Stores the roots and the rigid meshes that have moved. Eager ones have gone with their palettes.
+    // Stores the roots and the rigid meshes that have moved. In eager mode, `palette` has done that.
     void nodes() const {
         if (mode == Mode::eager) return;
         storage.tracker.drain(buffers.channel,
@@ -125,7 +124,8 @@ void update_crowd(Scene& scene, const Buffers& buffers, app::Cost& cost, app::St
 void upload_park(Scene& scene, const Buffers& buffers, app::Cost& cost) {
     const std::size_t park = scene.stage.first_park_slot;
     rig::check(scene.park.world.drain_into(buffers.channel, buffers.matrices.subspan(park)));
-    // A second channel, drained in step with that one, tells the panel and the tint what it stored.
+    // `drain_into` does not say which slots it stored.
+    // The panel and the tint learn that from a second channel.
     scene.park.world.drain(frames_in_flight + buffers.channel, [&](std::uint32_t slot, const glm::mat4&) {
         buffers.stamps[park + slot] = scene.frame;
         ++cost.uploaded;

@@ -9,19 +9,21 @@
 
 namespace shadows {
 
-/// The matrices of one frame in flight. They keep what was written on its last turn.
+/// The buffers of one frame in flight. They still hold what was written the last time they were used.
 struct Buffers {
     std::size_t channel;
-    std::span<glm::mat3x4> matrices;  ///< By the stage's slots.
-    std::span<std::uint32_t>
-        stamps;  ///< The frame in which each matrix, or the palette that it starts, was uploaded.
+    std::span<glm::mat3x4> matrices;  ///< Indexed by the stage's slots.
+    /// For each slot, the frame that last uploaded it. A palette is stamped only at its first slot.
+    std::span<std::uint32_t> stamps;
 };
 
-/// The GPU's side of a frame. Behind it is Vulkan-Hpp, which is slow to compile, or else nothing.
+/// The GPU's side of a frame. It is an interface, so that a frame can run without Vulkan, and so that only
+/// one file includes Vulkan-Hpp, which is slow to compile.
 struct Renderer {
     virtual ~Renderer() = default;
 
-    /// Waits only when all frames in flight are busy. Empty if this frame must be skipped.
+    /// Returns the next frame's buffers, once the GPU has finished with them.
+    /// Empty if this frame must be skipped.
     virtual std::optional<Buffers> acquire() = 0;
     virtual void upload_view(const app::Stats&) {}
     virtual void record_shadow_pass() {}
@@ -36,7 +38,7 @@ struct Renderer {
 std::unique_ptr<Renderer> make_vulkan_renderer(const Scene& scene, const app::Window* window,
                                                const app::Options& options);
 
-/// Takes the uploads into ordinary memory, and draws nothing.
+/// A renderer that keeps the uploads in ordinary memory, and draws nothing.
 struct BlindRenderer : Renderer {
     explicit BlindRenderer(const Scene& scene) : stamps(scene.slot_count()) {
         for (auto& buffer : matrices) buffer.resize(scene.slot_count(), glm::mat3x4(0));
@@ -52,10 +54,11 @@ struct BlindRenderer : Renderer {
     std::vector<std::uint32_t> stamps;
 };
 
-/// Moves the scene on by `seconds`, and draws it.
+/// Advances the scene by `seconds`, and draws it.
 void run_frame(Scene& scene, Renderer& renderer, float seconds, app::Stats& stats);
 
-/// Prints each mode's counts and times, over `rounds` or else about three seconds.
+/// Prints each mode's counts and times. It measures for `rounds` rounds,
+/// or by default for about three seconds.
 void compare_modes(Scene& scene, std::optional<std::uint64_t> rounds);
 
 }  // namespace shadows

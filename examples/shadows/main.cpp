@@ -23,7 +23,7 @@ void say(const std::string& line) {
 
 void complain(const std::string& line) { app::complain(program, line); }
 
-// Returns what `work` returns, and puts the model's name in front of what it throws.
+// Calls `work`. If it throws, the model's name is put in front of the message.
 template <class Work>
 auto naming_model(const Options& options, const Work& work) {
     try {
@@ -59,7 +59,7 @@ void play(Scene& scene, const Options& options) {
                                                    ? std::make_unique<BlindRenderer>(scene)
                                                    : make_vulkan_renderer(scene, window.get(), options);
     say(rig::concat("Running ", to_string(options.mode), ", on ", renderer->device_name()));
-    // A small window has no room for these in its panel.
+    // The panel of a small window has no room for the list of keys.
     if (window) std::puts(app::key_help);
 
     app::Stats stats;
@@ -79,7 +79,7 @@ void play(Scene& scene, const Options& options) {
     }
     if (stats.frames.empty()) return;
 
-    // The first frames compile shaders, upload everything and wait for nothing.
+    // The first frames are left out: they compile shaders, upload everything and never wait for the GPU.
     if (stats.frames.size() > frames_in_flight)
         stats.frames.erase(stats.frames.begin(), stats.frames.begin() + frames_in_flight);
     const Mode mode = scene.crowd.mode();
@@ -110,9 +110,10 @@ std::string dump_pose(const rig::Model& model, ClipIndex clip, const Options& op
 
 void run(const Options& options) {
     rig::Model model = options.model.empty() ? rig::make_walker() : rig::load_model(options.model);
-    // Said now, so that clips named before their model are not taken for a fault of the model.
+    // Checked before the clip files are read. If the user named the clips first,
+    // the message is then about that file.
     rig::require(model.why_empty.empty() || !options.dump_pose.empty(), options.model, ": ", model.why_empty);
-    // Whoever names further files wants their clips.
+    // If there are clip files, the default clip comes from them.
     const std::size_t first = options.clip_files.empty() ? 0 : model.clips.size();
     for (const std::string& file : options.clip_files) rig::add_clips(model, file);
     if (!options.screenshot.empty()) rig::check_output(options.screenshot, ".png", "\x89PNG", model.files);

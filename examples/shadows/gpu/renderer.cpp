@@ -7,7 +7,7 @@
 namespace shadows {
 namespace {
 
-// A map much finer than the picture would only cost time.
+// A shadow map much finer than the picture would only cost time.
 std::uint32_t shadow_map_side(glm::uvec2 picture) {
     return std::clamp(std::bit_ceil(std::max(picture.x, picture.y) * 3 / 2), 512u, 4096u);
 }

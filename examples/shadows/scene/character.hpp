@@ -16,12 +16,13 @@ namespace shadows {
 struct Attachment {
     const rig::Part* part = nullptr;
     Node node;
-    std::size_t eager_node = 0;  ///< An eager joint can be no parent of `node`, so this copies its local.
+    /// The node in the eager tree that stands in for `node`, which cannot be a child of an eager joint.
+    std::size_t eager_node = 0;
     bool held = true;
-    Trs from, to;  ///< Of its glide to the ground or back.
+    Trs from, to;  ///< The local transforms at the two ends of its glide to the ground or back.
 };
 
-/// One character's joints, in the storage that its mode names.
+/// One character's joints. Depending on the mode, they are eager nodes, lazy nodes or a packed pose.
 class Character {
 public:
     /// `model` must outlive it.
@@ -51,7 +52,7 @@ public:
         ++node_writes_;
     }
 
-    /// Takes `locals`, one per joint, of which only those listed in `animated` differ from the last pose.
+    /// Sets the joints' local transforms. Only the joints listed in `animated` may differ from the last pose.
     /// Lazy and packed joints are only marked dirty. The next read computes their matrices.
     void set_pose(std::span<const Trs> locals, std::span<const std::uint32_t> animated) {
         if (mode_ == Mode::eager) {
@@ -64,13 +65,13 @@ public:
         ++node_writes_;
     }
 
-    /// To the world; when packed, to the character's space.
+    /// The joint's world matrix. In packed mode, it is relative to the character instead.
     glm::mat4 joint_matrix(std::size_t joint) const {
         if (mode_ == Mode::packed) return root.pose().model_matrix(joint);
         return mode_ == Mode::lazy ? lazy_[joint].world_matrix() : eager_.world_matrix(joint);
     }
 
-    /// Whether the joints have changed since this was last asked for `channel`.
+    /// Whether the joints have changed since the last call with this `channel`.
     bool take_change(std::size_t channel) {
         const std::uint64_t revision = mode_ == Mode::packed ? root.pose().revision() : node_writes_;
         return std::exchange(seen_[channel], revision) != revision;
@@ -102,7 +103,7 @@ public:
                                              attachment.node.local_matrix());
         }
         attachment.held = held;
-        // A hand scaled to nothing has no space in which to keep a world transform.
+        // Keep::world fails under a hand whose scale is zero, since its matrix has no inverse.
         if (attach(attachment, sloth::Keep::world) != sloth::Status::ok)
             attach(attachment, sloth::Keep::local);
         attachment.from = attachment.node.local_trs();
@@ -111,7 +112,7 @@ public:
     void glide(float progress) {
         for (Attachment& attachment : attachments) {
             if (!attachment.part->prop) continue;
-            // The square starts from rest and speeds up, as a fall does.
+            // Squaring the progress makes the prop start slowly and speed up, as if it fell.
             attachment.node.set_local_trs(sloth::blend(attachment.from, attachment.to, progress * progress));
             if (mode_ == Mode::eager) eager_.set_local(attachment.eager_node, attachment.node.local_trs());
             ++node_writes_;

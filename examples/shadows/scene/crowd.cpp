@@ -12,7 +12,7 @@ namespace {
 constexpr float headway = 2, fade_seconds = 0.4f;
 constexpr std::array wardrobe{0xe0523eu, 0x2f8fc7u, 0xf2b531u, 0x35a58bu, 0x8a63c9u, 0xf08233u, 0xe86f9du};
 
-// This fits the smallest storage buffer that Vulkan guarantees.
+// This many matrices fit in the largest storage buffer that every Vulkan device supports.
 constexpr std::size_t max_elements = 2'000'000;
 
 Stance blend(const Stance& from, const Stance& to, float weight) {
@@ -108,7 +108,7 @@ Trs Crowd::place_of(std::size_t character) const {
     const float radius = paths::radius(walker.path), direction = paths::direction(walker.path);
     const auto laps = static_cast<float>(glm::fract(metres_walked_ / (tau * radius)));
     const glm::quat heading = yaw(walker.angle + direction * tau * (laps + 0.25f));
-    // The middle of the park lies to the left or the right.
+    // The middle of the park is on the character's left or right, depending on the way it walks.
     return {heading * (fit.position - glm::vec3(direction * radius, 0, 0)), heading * fit.rotation,
             fit.scale};
 }
@@ -121,7 +121,8 @@ void Crowd::toggle_props() {
         if (!part.prop) continue;
         dropped_ = drop;
         gliding_ = fade_seconds;
-        // A prop lands turned as it is in the rest pose, with its lowest point on the ground.
+        // A prop lands with the rotation that it has in the rest pose,
+        // and with its lowest point on the ground.
         Node at_rest;
         at_rest.set_local_matrix(rest_matrices_[part.joint]);
         const float height =
@@ -141,7 +142,8 @@ void Crowd::toggle_props() {
 void Crowd::start_clip(std::size_t index) {
     clip_ = index % (model_.clips.size() + 1);
     const rig::Clip& next = clip_ < model_.clips.size() ? model_.clips[clip_] : rig::rest_pose;
-    // On a path the clip plays on the spot and the root moves. One alone plays it as the file has it.
+    // In a crowd, the clip plays on the spot and the root moves along the path.
+    // A single character plays the clip unchanged.
     const rig::Travel travel = path_count_ > 0 ? rig::find_travel(model_, next) : rig::Travel();
     rig::Sampler sampler(model_, next, travel);
     const auto [bounds, floor] = rig::survey(model_, sampler);
@@ -191,7 +193,8 @@ float Crowd::time_of(const Playing& clip, std::size_t character) const {
 std::optional<Sighting> Crowd::notice(std::size_t character, const Trs& place, const Park& park) const {
     if (!model_.limbs || stance_.attention == 0) return std::nullopt;
     constexpr float sight = 2.5f, behind = -0.5f;
-    // They fly further apart than a character sees, so the weights fall to zero between one and the next.
+    // Butterflies fly further apart than a character can see,
+    // so the IK weights reach zero before the target changes.
     const std::span<const glm::mat4> worlds = park.world.world_matrices();
     for (const sloth::NodeId body : park.flocks[static_cast<std::size_t>(routes_[character].path)].bodies) {
         const glm::vec3 offset = glm::vec3(worlds[body.slot()][3]) - place.position;
@@ -203,7 +206,7 @@ std::optional<Sighting> Crowd::notice(std::size_t character, const Trs& place, c
                            (1 - glm::smoothstep(sight - 0.7f, sight, distance));
         const float reach =
             look * glm::smoothstep(0.1f, 0.5f, at.x) * (1 - glm::smoothstep(1.2f, 1.8f, distance));
-        // The claws go on past the wrist.
+        // The wrist stops short of the butterfly, to leave room for the claws.
         const glm::vec3 shoulder = rest_matrices_[model_.limbs->arm][3];
         const glm::vec3 wrist = glm::mix(shoulder, at, 0.7f), elbow = shoulder + glm::vec3(0.3f, -1, -0.5f);
         return Sighting{*model_.limbs, at, wrist, elbow, look, reach};

@@ -8,12 +8,13 @@
 
 namespace shadows {
 
-/// How a clip stands a character on its path.
+/// How a character is placed and moved on its path while one clip plays.
 struct Stance {
-    Trs fit;  ///< From the model's space to the path's, which has its ground at 0 and leads along +Z.
-    glm::vec3 size{0};    ///< Over the clip, in metres.
-    float speed = 0;      ///< In metres a second.
-    float attention = 0;  ///< For butterflies. A frozen clip, or one that rests the arm, is left as it is.
+    Trs fit;            ///< From the model's space to the path's, where the ground is at 0 and ahead is +Z.
+    glm::vec3 size{0};  ///< The size of the box around all the clip's poses, in metres.
+    float speed = 0;    ///< In metres a second.
+    /// How much it reacts to butterflies. 0 for a frozen clip, or one that does not move the arm.
+    float attention = 0;
 };
 
 /// A clip that the whole crowd plays, each character at its own time.
@@ -21,29 +22,30 @@ struct Playing {
     rig::Sampler sampler;
     Stance stance;
     std::vector<std::size_t> cursors;  ///< One for each character.
-    std::vector<Trs> locals;           ///< Of the character in hand.
-    float age = 0, weight = 0;         ///< Its weight over the clips before it rises with age.
+    std::vector<Trs> locals;           ///< The sampled pose of the character being animated.
+    float age = 0, weight = 0;         ///< Seconds since it started, and how far it has faded in.
 };
 
-/// Something that a character has noticed, in its own space.
+/// A butterfly that a character has noticed. The positions are in the character's space.
 struct Sighting {
     rig::Limbs limbs;
     glm::vec3 position, wrist, elbow;  ///< What to look at, and where to put the arm.
-    float look, reach;                 ///< Weights.
+    float look, reach;                 ///< The weights of the two IK goals.
 };
 
-/// Copies of one model, scaled to human size and stood on the ground. One alone stays at the origin; more
-/// walk round the paths.
+/// Copies of one model, scaled to human size and stood on the ground. A single character stays at the origin.
+/// Several walk round the paths.
 class Crowd {
 public:
     /// Adds the characters to `stage`. Both `model` and `stage` must outlive the crowd.
     Crowd(const rig::Model& model, std::optional<std::size_t> clip, const app::Options& options,
           Stage& stage);
 
-    /// Steps the fades and the falling props and, if `running`, the clips.
+    /// Advances the cross-fades and the falling props. If `running`, it advances the clips too.
     void advance(float seconds, bool running);
 
-    /// What that step calls for. A crowd that stands still is not written to.
+    /// What has to be written after `advance`: the poses, the roots, and which joints.
+    /// A still crowd needs no writes.
     bool is_posing() const { return posing_; }
     bool is_moving() const { return moving_; }
     std::span<const std::uint32_t> animated_joints() const {
@@ -52,11 +54,11 @@ public:
     float time_of(const Playing& clip, std::size_t character) const;
     Trs place_of(std::size_t character) const;
 
-    /// The butterfly, if any, that a built-in character at `place` attends to.
+    /// The butterfly, if any, that a built-in character at `place` looks at.
     std::optional<Sighting> notice(std::size_t character, const Trs& place, const Park& park) const;
 
-    void next_clip() { start_clip(clip_ + 1); }  ///< After the last comes the rest pose.
-    /// Also makes the next frame write every joint, which a storage needs after a time without writes.
+    void next_clip() { start_clip(clip_ + 1); }  ///< The rest pose follows the last clip.
+    /// Also makes the next frame write every joint, because a mode that was not running has an old pose.
     void set_mode(Mode mode);
     void toggle_props();  ///< Drops them or picks them up.
 
@@ -68,12 +70,12 @@ public:
     std::size_t size() const { return routes_.size(); }
     std::size_t palette_size() const { return model_.skin_joints.size(); }
 
-    /// The crowd is kept in every mode, with the same slots, to measure the modes side by side.
+    /// The crowd in one mode. All three exist at once, with the same slots, so that they can be compared.
     struct Storage {
         std::vector<Character> characters;
-        sloth::ChangeTracker<Node> tracker{frames_in_flight};  ///< Of their roots and attachments.
+        sloth::ChangeTracker<Node> tracker{frames_in_flight};  ///< Tracks the roots and the attachments.
         std::vector<glm::mat3x4>
-            undrawn;  ///< Takes its matrices while it is timed and another mode is drawn.
+            undrawn;  ///< Receives the matrices while the panel times this mode and another one is drawn.
     };
     std::array<Storage, app::modes.size()> storages;
     std::vector<Playing> playing;  ///< The oldest first.

@@ -12,18 +12,19 @@
 namespace shadows {
 
 /// The ground and the props on it, in one `sloth::Hierarchy`. Only the butterflies move, so each frame in
-/// flight uploads the rest once, however many there are.
+/// flight uploads the other props only once, however many there are.
 class Park {
 public:
-    /// Butterflies that hang from one turning node, above one path.
+    /// The butterflies above one path. They are children of one turning node, the hub.
     struct Flock {
         sloth::NodeId hub;
         float turn_rate = 0;
         std::vector<sloth::NodeId> bodies, wings;
     };
 
-    /// Lays out `path_count` paths, or a clearing for none, and adds the shapes to `geometry`. Given
-    /// `wanted`, it makes exactly that many props: it stops short, or fills the grass with tulips.
+    /// Lays out `path_count` paths, or a clearing if that is 0, and adds the meshes to `geometry`. If
+    /// `wanted` is given, it makes exactly that many props, by leaving some out or by filling the grass with
+    /// tulips.
     Park(int path_count, std::optional<std::uint32_t> wanted, bool butterflies, rig::Geometry& geometry,
          Stage& stage)
         : stage_(stage), limit_(wanted.value_or(UINT32_MAX)) {
@@ -33,7 +34,7 @@ public:
         std::vector<glm::vec2> paved;
         if (butterflies) add_butterflies(path_count, clay);
         if (path_count == 0) {
-            // Trees would spread the shadow map thin, and one character is seen close up.
+            // No trees: the shadow map would have to cover them, and would be too coarse for a close-up.
             paved.emplace_back(0, clearing);
             plant(bush, clearing + 0.5f, 1.1f, 1.3f);
         } else {
@@ -54,7 +55,7 @@ public:
         advance(0);
     }
 
-    /// Turning a hub carries the bodies round, and they carry the wings.
+    /// Turns the hubs, which carries the butterflies round, and flaps the wings.
     void advance(float seconds) {
         clock_ += seconds;
         const auto angle = [&](float rate) {
@@ -73,7 +74,8 @@ public:
     sloth::Hierarchy<float> world{2 * frames_in_flight};
     std::vector<Flock> flocks;  ///< One for each path, or none.
     std::uint32_t prop_count = 0;
-    float radius = clearing + 1, height = 1.8f;  ///< Of an upright cylinder round all that casts a shadow.
+    /// The size of an upright cylinder around everything that casts a shadow.
+    float radius = clearing + 1, height = 1.8f;
 
 private:
     static constexpr float half_path = 0.8f, clearing = 2.2f;
@@ -90,7 +92,7 @@ private:
         return {stage_.first_park_slot + node.slot(), 0, tint};
     }
 
-    // They fly against the walkers, and pass on the side of the free arm.
+    // Butterflies fly towards the walkers, and pass on the side of the arm without the lantern.
     void add_butterflies(int path_count, rig::Sculptor& clay) {
         std::vector<Instance> bodies, wings;
         for (int path = 0; path < std::max(path_count, 1); ++path) {
@@ -115,8 +117,8 @@ private:
         stage_.add({props::butterfly_wing(clay)}, wings);
     }
 
-    // Copies on a circle, varied in size and turn. None stands within `opening` of the camera's first
-    // direction.
+    // Plants copies of `shape` on a circle, varied in size and rotation. It leaves a gap of `opening` radians
+    // on each side of where the camera starts.
     void plant(const rig::Primitive& shape, float circle, float spacing, float opening) {
         const float arc = tau - 2 * opening;
         const auto count = static_cast<int>(arc * circle / spacing);
@@ -135,7 +137,8 @@ private:
         stage_.add({shape}, instances);
     }
 
-    // A sunflower's spiral spreads them evenly outwards from the fountain, twelve to a square metre.
+    // The tulips follow a sunflower's spiral, which spreads them evenly outwards from the fountain,
+    // twelve to a square metre.
     void add_tulips(std::span<const glm::vec2> paved, rig::Sculptor& clay) {
         std::vector<Instance> instances;
         for (std::size_t i = 120; prop_count < limit_; ++i) {
@@ -149,7 +152,7 @@ private:
             const auto bed = static_cast<std::size_t>(circle / paths::pitch + 0.8f);
             instances.push_back(instance_of(add_node(ground_, local), props::bright(bed)));
         }
-        // Most of them lie outside the shadow map.
+        // Tulips cast no shadow, since most of them are outside the shadow map.
         for (const rig::Primitive& shape : props::tulip(clay))
             stage_.add({.primitive = shape, .casts_shadow = false}, instances);
     }

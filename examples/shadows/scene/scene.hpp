@@ -9,13 +9,13 @@
 
 namespace shadows {
 
-/// A crowd in a park under a sun. It knows sloth, and nothing of Vulkan.
+/// A crowd in a park under a sun. It uses sloth, and no Vulkan.
 class Scene {
     rig::Model model_;
     const bool frozen_;
 
 public:
-    /// Plays `clip`, or else the rest pose. Throws the cause if the model cannot be shown as `options` ask.
+    /// Plays `clip`, or the rest pose if there is none. Throws if the model cannot be shown as `options` ask.
     Scene(rig::Model model, std::optional<std::size_t> clip, const app::Options& options)
         : model_(std::move(model)),
           frozen_(options.time),
@@ -34,7 +34,7 @@ public:
     std::uint32_t frame = 0;  ///< Counts from 1.
     const glm::vec3 to_sun = glm::normalize(glm::vec3(-0.55f, 0.78f, 0.55f));
 
-    /// Steps the clocks, and moves the props.
+    /// Advances the clocks, and moves the props.
     void advance(float seconds) {
         ++frame;
         const bool running = !paused && !frozen_;
@@ -74,7 +74,8 @@ private:
             const glm::vec3 size = crowd.character_size();
             return {{0, size.y / 2, 0}, std::max(glm::length(size) * 0.5f, 0.5f), 0.3f};
         }
-        // Seen at a slant, a disc needs far less room than the sphere around it.
+        // The camera sees the park at a slant,
+        // so it can stand much closer than the park's bounding sphere suggests.
         const float radius = paths::radius(crowd.path_count() - 1);
         return {yaw(app::Camera::first_yaw) * glm::vec3(0, 0.5f, 0.2f * radius), 0.52f * radius + 1.2f,
                 0.42f};

@@ -23,17 +23,20 @@ struct Batch {
     rig::Primitive primitive;
     bool skinned = false;
     bool mirrored_skin = false;
-    bool on_joint = false;  ///< Rigid and animated, so each copy may or may not be mirrored.
+    /// A rigid mesh on a joint. A clip can mirror some of its instances and not others.
+    bool on_joint = false;
     bool casts_shadow = true;
-    glm::vec3 centre{0};               ///< In its slot's space. What is see-through is sorted by it.
-    std::uint32_t first = 0, end = 0;  ///< Of its instances.
+    glm::vec3 centre{0};  ///< The mesh's centre in its node's space. See-through meshes are sorted by it.
+    std::uint32_t first = 0, end = 0;  ///< Its range in `Stage::instances`.
 };
 
-/// All that there is to draw. It is filled once; after that only the matrices change.
+/// Everything that is drawn. It is filled once; after that only the matrices change.
 struct Stage {
-    /// The slots are the characters' roots and rigid parts, then their palettes, then the park's nodes.
+    /// A slot is an index into a frame's matrices. First come the characters' roots and rigid meshes, then
+    /// their palettes of skinning matrices, and then the park's nodes.
     std::uint32_t first_park_slot = 0;
-    std::vector<glm::mat4> crowd_worlds;  ///< A copy of the first kind, as mapped memory is slow to read.
+    /// A copy of the roots' and rigid meshes' matrices, because mapped memory is slow to read.
+    std::vector<glm::mat4> crowd_worlds;
     std::vector<Instance> instances;
     std::vector<Batch> batches;
 
@@ -73,7 +76,8 @@ struct Stage {
 namespace paths {
 inline constexpr float first_radius = 3.2f, pitch = 2.7f;
 constexpr float radius(int path) { return first_radius + pitch * static_cast<float>(path); }
-constexpr float direction(int path) { return path % 2 == 0 ? 1 : -1; }  ///< Of the walkers, about +Y.
+/// Which way a path's walkers circle about +Y.
+constexpr float direction(int path) { return path % 2 == 0 ? 1 : -1; }
 }  // namespace paths
 
 /// A number in [0, 1) that spreads successive `i` evenly, the same on every run.

@@ -8,7 +8,7 @@
 
 namespace app {
 
-/// An orbit camera of two sloth nodes: a pivot that turns, and an eye that hangs behind it.
+/// An orbit camera of two sloth nodes: a pivot that turns, and an eye that is its child.
 class Camera {
 public:
     static constexpr float first_yaw = 0.45f;
@@ -34,7 +34,8 @@ public:
     float distance() const { return eye_.local_position().z; }
     glm::vec3 position() const { return eye_.world_position(); }
 
-    /// From the world to Vulkan's clip space, where Y points down. The angle of view spans the shorter side.
+    /// From the world to Vulkan's clip space, where Y points down.
+    /// The field of view is fixed for the picture's shorter side.
     glm::mat4 view_projection(glm::vec2 size) const {
         const float aspect = size.x / size.y;
         const float vertical = 2 * std::atan(std::tan(half_view) / std::min(aspect, 1.f));

@@ -11,14 +11,15 @@
 
 namespace app {
 
-/// The baseline that laziness is measured against: joints under a root, where each write recomputes the
-/// subtree at once and nothing is ever marked. Like the benchmark's, it borrows sloth's kernel and links, so
-/// that only the policy differs.
+/// The baseline that lazy nodes are compared with: a scene graph without dirty flags, where each write
+/// recomputes the whole subtree at once. It uses sloth's own matrix code and tree links, so the two differ
+/// only in when they compute.
 class EagerTree {
 public:
     EagerTree() = default;
 
-    /// Its nodes are the joints, then their root, then `spare` unlinked ones.
+    /// The nodes are numbered in this order: the joints, their root,
+    /// and `spare` nodes that have no parent yet.
     EagerTree(std::span<const std::int32_t> parents, std::span<const sloth::Trs<float>> locals,
               std::size_t spare)
         : nodes_(parents.size() + 1 + spare) {
@@ -29,7 +30,7 @@ public:
         set_local(parents.size(), {});
     }
 
-    /// Both take effect at the node's next write.
+    /// Neither recomputes a matrix. The node's next `set_local` does.
     void link(std::size_t node, std::size_t parent) { nodes_[node].link(nodes_[parent]); }
     void unlink(std::size_t node) { nodes_[node].unlink(); }
 

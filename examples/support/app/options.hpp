@@ -10,7 +10,7 @@
 
 namespace app {
 
-/// How joints are kept. It indexes arrays.
+/// How a character's joints are stored. It is a plain enum because it indexes arrays.
 enum Mode : std::uint8_t { eager, lazy, packed };
 inline constexpr std::array modes{eager, lazy, packed};
 
@@ -26,12 +26,12 @@ inline constexpr const char* key_help =
     "M mode, C clip, Space pause, U tint uploads, L shadow map,\n"
     "S shadows, D drop, P panel, Esc quit. Drag and scroll to look.";
 
-/// What keys turn on and off.
+/// The parts of the picture that keys turn on and off.
 struct Shown {
     bool shadows = true, panel = false, uploads = false, shadow_map = false;
 };
 
-/// The command line, checked.
+/// The viewer's command line, after it has been checked.
 struct Options {
     std::string model;  ///< Empty for the built-in character.
     std::vector<std::string> clip_files;
@@ -44,13 +44,14 @@ struct Options {
     glm::uvec2 size{1280, 720};
     Shown shown;
     bool validate = false, headless = false, no_draw = false, compare = false;
-    std::optional<std::uint64_t> frames;  ///< Empty: until the window is closed, or `--compare` has enough.
+    /// If empty, it runs until the window is closed, or until `--compare` has enough samples.
+    std::optional<std::uint64_t> frames;
     std::string screenshot, dump_pose;
 
-    std::vector<std::string> warnings;  ///< A line for each option that another leaves without effect.
+    std::vector<std::string> warnings;  ///< One for each option that is ignored because of another.
 };
 
-/// Empty once `--help` has been printed. Throws one line for a bad command line.
+/// Returns nothing if it printed `--help`. Throws a one-line message for a bad command line.
 std::optional<Options> parse_options(int argc, const char* const* argv);
 
 }  // namespace app

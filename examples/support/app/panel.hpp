@@ -12,7 +12,8 @@
 
 namespace app {
 
-/// The readout across the top of the picture, painted into sRGB pixels that it never reads.
+/// Paints the readout at the top of the picture into sRGB pixels. It only writes them,
+/// so they may be mapped memory.
 struct Panel {
     using Colour = glm::u8vec4;
     static constexpr int width = 640, height = 68;  ///< As in shaders/overlay.frag.
@@ -70,7 +71,7 @@ private:
     }
 
     void print(glm::vec2 at, Colour colour, std::string text) const {
-        // The font has only ASCII, and does not check.
+        // stb's font has only ASCII, and would read outside its table for any other character.
         std::ranges::replace_if(
             text, [](unsigned char c) { return c != '\n' && (c < 32 || c > 126); }, '?');
         std::vector<std::array<glm::vec4, 4>> quads(16 * text.size());

@@ -10,8 +10,8 @@
 
 namespace app {
 
-/// How many warnings and errors the validation layer has sent. It outlives the device, whose end may add
-/// some.
+/// How many warnings and errors the validation layer has sent.
+/// It is global because destroying the device may add some.
 inline std::atomic<int> validation_messages = 0;
 
 /// Prints one line on the standard error stream, after the program's name.

@@ -13,7 +13,7 @@ namespace app {
 /// What one frame took. Times are in microseconds.
 struct Cost {
     double sampling = 0, solving = 0, park = 0, commands = 0;
-    double waiting = 0;                  ///< For the GPU and the display.
+    double waiting = 0;                  ///< Time spent waiting for the GPU and the display.
     std::array<double, 3> transforms{};  ///< For each mode: writing the joints, and storing their matrices.
     std::array<std::size_t, 3> computed{};  ///< For each mode: how many matrices that computed.
     std::size_t uploaded = 0;
@@ -22,7 +22,7 @@ struct Cost {
     double work() const { return sampling + solving + all_transforms() + park + commands; }
     double fps() const { return 1e6 / (work() + waiting); }
 
-    /// What the counts show, if every mode was written.
+    /// A sentence that explains the counts. It needs those of both the eager and the lazy mode.
     const char* verdict() const {
         if (computed[eager] == 0) return "Nothing is written, so nothing is computed.";
         return computed[eager] > computed[lazy] ? "Eager computes a joint again for each write above it."
@@ -51,7 +51,8 @@ struct Stats {
         return frames.emplace_back(cost);
     }
 
-    /// Of `figure`, a member or a function of a `Cost`, over the last `count` frames. There must be one.
+    /// The median of `figure` over the last `count` frames. `figure` is a member of `Cost`, or a function
+    /// that takes one. There must be at least one frame.
     double median(const auto& figure, std::ptrdiff_t count = PTRDIFF_MAX) const {
         std::vector<double> values;
         for (auto cost = frames.end() - std::min(count, std::ssize(frames)); cost != frames.end(); ++cost)

@@ -16,8 +16,8 @@ namespace app {
 
 /// What has happened since the last frame.
 struct Input {
-    float seconds = 1 / 60.f;  ///< Cut short after a stall.
-    std::vector<int> keys;     ///< Pressed. A letter is its ASCII capital.
+    float seconds = 1 / 60.f;  ///< At most a quarter of a second, so that a stall makes no jump.
+    std::vector<int> keys;     ///< The keys that were pressed. A letter is its ASCII capital.
     glm::dvec2 drag{0};
     double scroll = 0;
 };
@@ -42,7 +42,8 @@ public:
         glfwSetWindowUserPointer(handle_, this);
         glfwSetKeyCallback(handle_, [](GLFWwindow* handle, int key, int code, int action, int) {
             if (key == GLFW_KEY_ESCAPE) glfwSetWindowShouldClose(handle, GLFW_TRUE);
-            // `key` is the place on a US keyboard, which is left to serve layouts without Latin letters.
+            // `key` is the key's position on a US keyboard. Use its letter in the user's layout instead,
+            // unless that layout has no Latin letters.
             const char* name = glfwGetKeyName(key, code);
             if (name && name[0] != 0 && name[1] == 0) key = std::toupper(static_cast<unsigned char>(name[0]));
             if (action == GLFW_PRESS) owner(handle).input_.keys.push_back(key);
@@ -60,7 +61,7 @@ public:
     Window(Window&&) = delete;
     ~Window() { glfwTerminate(); }
 
-    /// Sleeps while minimised. Empty once the user has quit.
+    /// Returns the input since the last call, or nothing once the user has quit. It sleeps while minimised.
     std::optional<Input> poll() {
         glfwPollEvents();
         const auto hidden = [&] {
@@ -75,7 +76,7 @@ public:
         return std::exchange(input_, Input());
     }
 
-    /// Takes effect twice a second, and after a key.
+    /// Updates the title twice a second at most, and at once after a key press.
     void set_title(const std::string& title) {
         if (glfwGetTime() < next_title_) return;
         next_title_ = glfwGetTime() + 0.5;
@@ -96,7 +97,7 @@ private:
     }
 
     GLFWwindow* handle_ = nullptr;
-    // GLFW calls back through C, which an exception must not cross, so input is only noted there.
+    // The callbacks only record the input, because an exception must not pass through GLFW's C code.
     Input input_;
     glm::dvec2 cursor_{0};
     double last_poll_ = 0, next_title_ = 0;

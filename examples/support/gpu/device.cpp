@@ -26,14 +26,15 @@ constexpr const char *get_driver = "install your GPU's, or on Debian mesa-vulkan
 #endif
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
 
-// The loader skips a library that it has no memory for, so first try an allocation of that size.
+// The loader also reports a driver as missing when there is no memory to load it. An allocation of about that
+// size tells the two apart, by throwing `bad_alloc`.
 [[noreturn]] void refuse_missing(const char* what = "Vulkan 1.3 driver with push descriptors",
                                  const char* remedy = get_driver) {
     ::operator delete(::operator new (std::size_t{256} << 20));
     rig::refuse("found no ", what, "; ", remedy);
 }
 
-// Older Vulkan-Hpp passes the C types, and newer its own.
+// A template, because older versions of Vulkan-Hpp pass the C types here, and newer ones pass their own.
 template <class Severity, class Type, class Data>
 VKAPI_ATTR VkBool32 VKAPI_CALL report(Severity, Type, const Data* data, void*) {
     std::fprintf(stderr, "%s\n", data->pMessage);
@@ -41,7 +42,7 @@ VKAPI_ATTR VkBool32 VKAPI_CALL report(Severity, Type, const Data* data, void*) {
     return VK_FALSE;
 }
 
-// General messages are the loader's, about drivers other than the one in use.
+// Messages of the general type are left out. They come from the loader, about drivers that are not in use.
 constexpr vk::DebugUtilsMessengerCreateInfoEXT messenger_info{
     .messageSeverity =
         vk::DebugUtilsMessageSeverityFlagBitsEXT::eWarning | vk::DebugUtilsMessageSeverityFlagBitsEXT::eError,
@@ -115,7 +116,7 @@ std::pair<vk::raii::PhysicalDevice, std::uint32_t> choose_device(const vk::raii:
     }
     refuse_missing();
 } catch (const vk::InitializationFailedError&) {
-    // The loader's answer when drivers are installed, but none has a device.
+    // The loader throws this when drivers are installed, but none has a device.
     refuse_missing();
 }
 
@@ -163,7 +164,7 @@ std::vector<std::uint32_t> memory_types(const vk::PhysicalDeviceMemoryProperties
         const auto has = [&](vk::MemoryPropertyFlags flags) {
             return (offered.memoryTypes[type].propertyFlags & flags) == flags;
         };
-        // These are listed even while the features that they need are off.
+        // A device lists these types even when the features that they need are not enabled.
         if (has(memory::Flag::eDeviceCoherentAMD) || has(memory::Flag::eProtected)) continue;
         if ((allowed >> type & 1) && has(memory.needed))
             (has(memory.preferred) ? best : others).push_back(type);

@@ -10,7 +10,7 @@ struct GLFWwindow;
 
 namespace gpu {
 
-/// Where a buffer or an image lives.
+/// The kind of memory that a buffer or an image should be in.
 struct Memory {
     vk::MemoryPropertyFlags needed, preferred;
 };
@@ -24,7 +24,7 @@ inline constexpr Memory upload{mappable, Flag::eDeviceLocal};
 inline constexpr Memory readback{mappable, Flag::eHostCached};
 }  // namespace memory
 
-/// The types with a bit in `allowed` that would do for `memory`, best first.
+/// The memory types that suit `memory` and whose bit is set in `allowed`, best first.
 std::vector<std::uint32_t> memory_types(const vk::PhysicalDeviceMemoryProperties& offered,
                                         std::uint32_t allowed, Memory memory);
 
@@ -48,20 +48,20 @@ struct Image {
     vk::raii::ImageView view = nullptr;
     vk::Extent2D extent;
 
-    /// All of a colour image's first level, for a copy to or from a tightly packed buffer.
+    /// The region of a colour image's whole first mip level, for a copy to or from a tightly packed buffer.
     vk::BufferImageCopy whole() const {
         return {.imageSubresource = {vk::ImageAspectFlagBits::eColor, 0, 0, 1},
                 .imageExtent = {extent.width, extent.height, 1}};
     }
 };
 
-/// One way of using an image: a side of a barrier.
+/// One way of using an image. A barrier goes from one use to another.
 struct Use {
     vk::PipelineStageFlags2 stages;
     vk::AccessFlags2 access;
     vk::ImageLayout layout;
 
-    /// The same use, when what it left in the image is no longer wanted.
+    /// The same use, for a barrier that may throw the image's contents away.
     constexpr Use discarded() const { return {stages, access, vk::ImageLayout::eUndefined}; }
 };
 
@@ -86,21 +86,22 @@ using Commands = vk::raii::CommandBuffer;
 inline constexpr vk::ShaderStageFlags both_stages =
     vk::ShaderStageFlagBits::eVertex | vk::ShaderStageFlagBits::eFragment;
 
-/// Copies a level of `from` to one of `to`, which has the same size at level 0.
+/// Copies a mip level of `from` to a mip level of `to`, with scaling. Both images must have the same size.
 void blit(const Commands& commands, const Image& from, std::uint32_t from_level, vk::Image to,
           std::uint32_t to_level);
 
-/// Makes use `to` of the image wait for use `from`, and changes its layout.
+/// Records a barrier that makes the use `to` wait for the use `from`, and changes the image's layout.
 void transition(const Commands& commands, vk::Image image, Use from, Use to, std::uint32_t first_level = 0,
                 std::uint32_t levels = VK_REMAINING_MIP_LEVELS);
 
 /// A Vulkan 1.3 device with one queue, which can present to `window` if there is one. It prefers a GPU.
 class Device {
 public:
-    /// Throws what to install if there is no driver, or no validation layer when `validate` asks for it.
+    /// Throws if there is no driver, or if `validate` is set and there is no validation layer.
+    /// The message says what to install.
     Device(GLFWwindow* window, bool validate);
 
-    /// Mapped for as long as it lives, unless `memory` is the device's alone.
+    /// The buffer stays mapped for its whole life, if `memory` is visible to the host.
     Buffer buffer(std::size_t size, vk::BufferUsageFlags usage, Memory memory) const;
     Buffer filled(std::span<const std::byte> bytes, vk::BufferUsageFlags usage) const;
     /// Throws for an extent past the device's limit.

@@ -4,7 +4,7 @@
 
 namespace gpu {
 
-/// The entry point of the Vulkan loader that every `Device` uses. Throws what to install if there is none.
+/// The entry point of the Vulkan loader that every `Device` uses. Throws if none is installed.
 PFN_vkGetInstanceProcAddr loader_entry();
 
 }  // namespace gpu

@@ -15,7 +15,7 @@ struct PipelineSpec {
     vk::Format colour_format = vk::Format::eUndefined, depth_format = vk::Format::eUndefined;
     vk::SampleCountFlagBits samples = vk::SampleCountFlagBits::e1;
     bool depth_bias = false;
-    bool blend = false;  ///< Over what is there, by alpha, and without writing depth.
+    bool blend = false;  ///< Blends by alpha over what is already drawn, and writes no depth.
 };
 
 inline vk::raii::Pipeline make_pipeline(const Device& device, const PipelineSpec& spec) {
@@ -67,7 +67,7 @@ inline vk::raii::Pipeline make_pipeline(const Device& device, const PipelineSpec
     return device.handle.createGraphicsPipeline(nullptr, info.setStages(stages));
 }
 
-/// Starts drawing into all of a cleared `depth`, and into `colour` if there is one.
+/// Starts a pass that clears `depth` and draws to all of it, and also to `colour` unless that is null.
 inline void begin_pass(const Commands& commands, const Image& depth,
                        const vk::RenderingAttachmentInfo* colour) {
     const vk::RenderingAttachmentInfo attachment{

@@ -10,7 +10,7 @@
 
 namespace gpu {
 
-/// The window's images, made again whenever its size changes. Finished pictures are copied to them.
+/// The window's images, which are recreated whenever its size changes. Finished pictures are copied to them.
 class Swapchain {
 public:
     explicit Swapchain(const Device& device) : device_(device) {
@@ -21,8 +21,8 @@ public:
         }
     }
 
-    /// Takes the next image, which signals `acquired` when it is free, and gives its size. Empty if this
-    /// frame must be skipped.
+    /// Acquires the next image and returns its size, or nothing if this frame must be skipped. `acquired` is
+    /// signalled once the image may be written.
     std::optional<vk::Extent2D> acquire(vk::Extent2D window_size, vk::Semaphore acquired) try {
         if (built_for_ != window_size) rebuild(window_size);
         if (!built_for_) return std::nullopt;
@@ -43,8 +43,8 @@ public:
         transition(commands, image, use::copy_to, use::present);
     }
 
-    /// What the acquired image's commands must signal. Each image has its own, because only acquiring an
-    /// image again shows that its last presentation has finished waiting.
+    /// The semaphore that this frame's commands must signal. Each image has its own, because a semaphore is
+    /// known to be free only when its image has been acquired again.
     vk::Semaphore filled() const { return *filled_[index_]; }
 
     void present() try {
@@ -105,7 +105,8 @@ private:
     std::uint32_t index_ = 0;
 };
 
-/// The picture that frames are drawn to, its way to the window, and the turns that frames in flight take.
+/// Owns the picture that frames are drawn to, and copies it to the window or to a PNG. It also cycles through
+/// the frames in flight, each with its own command buffer and fence.
 class Screen {
 public:
     static constexpr vk::Format format = vk::Format::eR8G8B8A8Srgb;

@@ -28,7 +28,8 @@ struct Texture {
             transition(commands, *image.handle, use::copy_from, use::sampled);
         });
 
-        // glTF's filters 9728 and 9729 use no mipmaps, and its even ones take the nearest texel.
+        // glTF uses OpenGL's numbers. The filters 9728 and 9729 use no mipmaps,
+        // and an even number means the nearest texel.
         using enum vk::SamplerAddressMode;
         const auto wrap = [](int mode) {
             return mode == 33071 ? eClampToEdge : mode == 33648 ? eMirroredRepeat : eRepeat;

@@ -2,7 +2,8 @@
 
 #include "rig/sculptor.hpp"
 
-/// The meshes of the park, in metres. Each stands on its origin, but for the butterfly's, which faces +Z.
+/// The meshes of the park, in metres. Each stands on its origin,
+/// except that the butterfly is centred on it and faces +Z.
 namespace props {
 
 inline constexpr std::uint32_t grass = 0x8db565, paving = 0xe0cba4, kerb = 0xbba883, stone = 0xd3cfc6,

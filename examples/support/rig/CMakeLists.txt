@@ -14,7 +14,7 @@ endif()
 add_library(sloth_rig_packages INTERFACE)
 target_link_libraries(sloth_rig_packages INTERFACE ${tinygltf})
 
-# The renderer counts sloth's work in all its files. The benchmarks must not pay for that, so they get a copy.
+# The viewer counts the matrices that sloth computes, so it links sloth_counting_rig. sloth_rig does not count.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 foreach(rig sloth_rig sloth_counting_rig)
   add_library(${rig} STATIC EXCLUDE_FROM_ALL ${sources})

@@ -22,17 +22,19 @@ inline void check(sloth::Status status) { require(status == sloth::Status::ok, t
 
 enum class Property { position, rotation, scale };
 enum class Interpolation { step, linear, cubic };
-enum class Approach { from_before, from_after };  ///< They differ at a key where a track jumps.
+/// The side from which a time is approached. It matters only at a key where a track jumps.
+enum class Approach { from_before, from_after };
 
 /// One property of one joint over time, as in a glTF channel.
 struct Track {
     std::uint32_t joint = 0;
     Property property = Property::position;
     Interpolation interpolation = Interpolation::linear;
-    std::vector<float> times;       ///< Never empty, never falling.
+    std::vector<float> times;       ///< Not empty, and sorted.
     std::vector<glm::vec4> values;  ///< xyz or xyzw. A cubic key has three: in-tangent, value, out-tangent.
 
-    /// Writes its value into `locals`, one per joint. It holds its first and last value beyond its ends.
+    /// Writes the value at `time` to this track's joint in `locals`. Before its first key and after its last,
+    /// a track keeps that key's value.
     void apply(float time, std::span<Trs> locals, Approach approach = Approach::from_after) const {
         const glm::vec4 value = value_at(time, approach);
         switch (property) {
@@ -86,7 +88,8 @@ inline float clamp_time(const Clip& clip, double time) {
     return static_cast<float>(std::clamp<double>(time, 0, clip.duration));
 }
 
-/// Applies each track of `clip`, and leaves the rest of `locals`. A `Sampler` is faster for many samples.
+/// Applies each track of `clip`, and leaves the rest of `locals` unchanged.
+/// A `Sampler` is faster for many samples.
 inline void sample(const Clip& clip, float time, std::span<Trs> locals) {
     for (const Track& track : clip.tracks) track.apply(time, locals);
 }
@@ -117,8 +120,9 @@ inline std::size_t default_clip(std::span<const Clip> clips) {
     return moving == clips.end() ? 0 : static_cast<std::size_t>(moving - clips.begin());
 }
 
-/// The clip with the index or the name `wanted`; nothing for "none". Failing those, the shortest name that
-/// has its words, in any letter case, and then the shortest with a word that starts so. Throws the choices.
+/// Finds the clip with the index or the name `wanted`, and returns nothing for "none". Otherwise it takes the
+/// shortest name that contains those words, in any letter case, and then the shortest with a word that starts
+/// with them. If no clip fits, it throws a message that lists them all.
 inline std::optional<std::size_t> find_clip(std::span<const Clip> clips, const std::string& wanted) {
     // Only a clip that is really called "None" can take that spelling from the rest pose.
     const bool is_taken = wanted != rest_pose.name && std::ranges::count(clips, wanted, &Clip::name) > 0;

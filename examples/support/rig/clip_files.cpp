@@ -135,7 +135,7 @@ void check_offsets(const Model& model, const Model& file, const Pairs& pairs) {
     for (const std::uint32_t bone : bones)
         longest = std::max(longest, glm::length(model.rest[bone].position));
 
-    std::vector<std::pair<float, std::uint32_t>> ratios;  // Of each bone's lengths, with its node.
+    std::vector<std::pair<float, std::uint32_t>> ratios;  // The file's length over the model's, and the node.
     std::pair<float, std::uint32_t> longest_turned;
     float all_length = 0, turned_length = 0;
     for (const auto& [node, bone] : pairs) {
@@ -159,7 +159,7 @@ void check_offsets(const Model& model, const Model& file, const Pairs& pairs) {
     }
     if (ratios.empty()) return;
 
-    // Of two middle ratios, one in range is enough.
+    // With an even count there are two medians, and one in range is enough.
     std::ranges::sort(ratios);
     const auto &low = ratios[(ratios.size() - 1) / 2], &high = ratios[ratios.size() / 2];
     const auto [ratio, node] = low.first > 2 ? low : high;

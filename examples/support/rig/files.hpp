@@ -11,7 +11,7 @@
 namespace rig {
 namespace fs = std::filesystem;
 
-/// The bytes of a regular file of at most `limit` bytes. Otherwise throws the cause, without the path.
+/// Reads a regular file of at most `limit` bytes. If it cannot, it throws a message that leaves out the path.
 inline std::string read_file(const fs::path& path, std::size_t limit) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
@@ -28,15 +28,15 @@ inline std::string read_file(const fs::path& path, std::size_t limit) {
     return bytes;
 }
 
-/// Throws unless `path` can take a file of the kind that has `extension` and starts with `signature`: what it
-/// holds is of that kind too, and it is none of `inputs`.
+/// Throws unless it is safe to write an output to `path`. The name must end in `extension` or have none, a
+/// file that is already there must start with `signature`, and it must not be one of `inputs`.
 inline void check_output(const fs::path& path, std::string_view extension, std::string_view signature,
                          std::span<const fs::path> inputs) {
     const std::string name = path.string();
     require(!fs::is_directory(path), name, ": is a directory");
     require(fs::is_directory(fs::absolute(path).parent_path()), name, ": its folder does not exist");
     std::error_code ignored;
-    // A texture that is missing has a place too, where a screenshot would pass for it.
+    // Paths are compared too, or a screenshot could be saved where the model looks for a missing texture.
     const auto place = [&](const fs::path& file) {
         return fs::weakly_canonical(fs::absolute(file), ignored);
     };
@@ -54,7 +54,7 @@ inline void check_output(const fs::path& path, std::string_view extension, std::
             ": this output's name must end in ", extension);
 }
 
-/// Replaces the file with `bytes`, or throws a line that names it and leaves it as it was.
+/// Replaces the file with `bytes`, or else throws a message that names the file and leaves it unchanged.
 inline void write_file(const fs::path& path, std::string_view bytes) {
     // Renaming over a link or a device, such as /dev/stdout, would replace it instead of writing to it.
     std::error_code ignored;

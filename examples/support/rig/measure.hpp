@@ -33,7 +33,7 @@ inline std::vector<glm::mat4> model_matrices(const Model& model, const Clip& cli
     return matrices_of(model, locals);
 }
 
-/// Where a vertex of `part` is drawn when the joints have `matrices`: what the vertex shader computes.
+/// The matrix that the vertex shader applies to a vertex of `part`, when the joints have `matrices`.
 inline glm::mat4 vertex_matrix(const Model& model, const Part& part, const Vertex& vertex,
                                std::span<const glm::mat4> matrices) {
     if (!part.skinned) return matrices[part.joint];
@@ -46,7 +46,7 @@ inline glm::mat4 vertex_matrix(const Model& model, const Part& part, const Verte
     return sum;
 }
 
-/// The place of every `stride`th vertex, after skinning. Throws for one that is not finite.
+/// The position of every `stride`th vertex, after skinning. Throws for one that is not finite.
 inline std::vector<glm::vec3> places_of(const Model& model, const Part& part, const Primitive& primitive,
                                         std::span<const glm::mat4> matrices, std::size_t stride = 1) {
     std::vector<glm::vec3> places;
@@ -70,7 +70,8 @@ inline Bounds part_bounds(const Model& model, const Part& part, std::span<const 
     return bounds;
 }
 
-/// Exporters hide a mesh, or a piece of a skin, by scaling it to a point, and may leave that point far away.
+/// The box of the triangles of `part` that have a size. Exporters hide a mesh, or a piece of a skin, by
+/// scaling it to a point, and may leave that point far away.
 inline Bounds visible_bounds(const Model& model, const Part& part, std::span<const glm::mat4> matrices) {
     Bounds bounds;
     for (const Primitive& primitive : part.primitives) {
@@ -99,9 +100,9 @@ inline float fit_scale(const Model& model) {
     return std::isnormal(scale) ? scale : 1;
 }
 
-/// What it takes to frame a clip and put it on the ground, in the model's own units.
+/// What is needed to aim the camera at a clip and to stand it on the ground, in the model's own units.
 struct Survey {
-    Bounds bounds;    ///< Of what is visible in any pose.
+    Bounds bounds;    ///< The box around what is visible in any of its poses.
     float floor = 0;  ///< The height that it stands on.
 };
 
@@ -120,7 +121,7 @@ inline Survey survey(const Model& model, const Sampler& sampler) {
         if (!body.is_empty()) lowest.push_back(body.min.y);
     }
     if (result.bounds.is_empty()) result.bounds = {glm::vec3(0), glm::vec3(0)};
-    // A runner is often in the air, and a toe may dip; the lower quartile sees neither.
+    // A runner is often in the air, and a toe may dip below the ground. The lower quartile ignores both.
     std::ranges::sort(lowest);
     const bool skinned = std::ranges::any_of(model.parts, &Part::skinned);
     result.floor = skinned && !lowest.empty() ? lowest[lowest.size() / 4] : result.bounds.min.y;

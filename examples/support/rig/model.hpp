@@ -19,7 +19,7 @@ struct Vertex {
     glm::vec3 normal{0};  ///< Zero asks for flat shading.
     glm::vec2 uv{0}, emission_uv{0};
     glm::vec4 colour{1};
-    glm::u16vec4 joints{0};  ///< Entries of the model's skin.
+    glm::u16vec4 joints{0};  ///< Indices into `Model::skin_joints`.
     glm::vec4 weights{0};    ///< They sum to one in a skinned part.
 };
 
@@ -27,8 +27,8 @@ struct Vertex {
 struct Texture {
     glm::uvec2 size{1};
     std::vector<std::uint8_t> rgba{255, 255, 255, 255};
-    int wrap_s = 0, wrap_t = 0, mag_filter = 0,
-        min_filter = 0;  ///< glTF's numbers. 0 repeats, and is smooth.
+    /// glTF's constants. 0 means repeating and linear filtering.
+    int wrap_s = 0, wrap_t = 0, mag_filter = 0, min_filter = 0;
 };
 
 struct Material {
@@ -64,7 +64,7 @@ struct Part {
 
 /// The joints with which a character looks and reaches.
 struct Limbs {
-    std::uint32_t head, arm, forearm, hand;  ///< The arm is the one that holds nothing.
+    std::uint32_t head, arm, forearm, hand;  ///< The arm is the one without a prop.
     glm::vec3 face, elbow;                   ///< The head's front and the forearm's hinge, in their own axes.
 };
 
@@ -73,17 +73,18 @@ struct Limbs {
 struct Model {
     std::vector<std::int32_t> parents;  ///< -1 for a root; a child may come before its parent.
     std::vector<Trs> rest;
-    std::vector<std::string> names;          ///< Of the file's nodes.
-    std::vector<std::uint32_t> skin_joints;  ///< All its skins as one, so that one palette serves them.
-    std::vector<glm::mat4> inverse_binds;    ///< For each of those.
-    std::vector<std::uint32_t> scene;        ///< The joints that are nodes of the default scene.
+    std::vector<std::string> names;  ///< The names of the file's nodes.
+    /// The joints of all its skins in one list, so that one palette of skinning matrices serves them all.
+    std::vector<std::uint32_t> skin_joints;
+    std::vector<glm::mat4> inverse_binds;  ///< One for each entry of `skin_joints`.
+    std::vector<std::uint32_t> scene;      ///< The joints that are nodes of the default scene.
 
     Geometry geometry;
     std::vector<Part> parts;
     std::vector<Clip> clips;
     std::set<std::string> warnings;            ///< One line for each kind of thing that was left out.
-    std::string why_empty;                     ///< Set if there is no triangle to draw.
-    std::vector<std::filesystem::path> files;  ///< Its own and all that it names.
+    std::string why_empty;                     ///< If there is no triangle to draw, a message that says why.
+    std::vector<std::filesystem::path> files;  ///< The model's file, and every file that it refers to.
     std::optional<Limbs> limbs;                ///< Known only for the built-in character.
 
     std::span<const Vertex> vertices_of(const Primitive& primitive) const {
@@ -94,7 +95,8 @@ struct Model {
 /// Loads a glTF or GLB file. Throws `std::runtime_error` with one line that names the file and the cause.
 Model load_model(const std::filesystem::path& path);
 
-/// The same from a file's bytes, with the files that it names in `folder`. The error gives the cause alone.
+/// Loads a model from a file's bytes, and looks in `folder` for the files that it refers to. An error gives
+/// the cause without a file's name.
 Model parse_model(std::string_view bytes, const std::filesystem::path& folder);
 
 /// Appends the clips of another file, giving each track to the model's node of that name. Throws as

@@ -8,19 +8,21 @@ namespace rig {
 
 /// How a clip carries a character over the ground, in the model's own units.
 struct Travel {
-    glm::vec2 velocity{0};        ///< Along X and Z, as it faces at the start. Zero if it stays.
-    bool is_root_motion = false;  ///< The clip moves it by itself, along the arc that the rest describes.
-    float turn_rate = 0;          ///< About Y, in radians a second.
+    /// Along X and Z, at the start of the clip. Zero if the character stays in place.
+    glm::vec2 velocity{0};
+    /// The clip itself moves the character, along the arc that the other members describe.
+    bool is_root_motion = false;
+    float turn_rate = 0;  ///< About Y, in radians a second.
     glm::vec3 start{0};
     glm::vec3 drift{0};  ///< The velocity that makes a steady arc end where the clip does.
 
-    /// The way made along the steady arc.
+    /// The displacement after `time` seconds along the steady arc.
     glm::vec3 chord(float time) const {
         const float half = turn_rate * time / 2, shortening = half == 0 ? 1 : std::sin(half) / half;
         return yaw(half) * glm::vec3(velocity.x, 0, velocity.y) * time * shortening;
     }
 
-    /// Moves the local of a root back by the way made until `time`. Sway and surge stay in.
+    /// Removes the steady travel up to `time` from a root's local transform. The sway around it remains.
     void take_out(float time, Trs& root) const {
         const glm::quat back = yaw(-turn_rate * time);
         root.position = start + back * (root.position - start - chord(time) - drift * time);
@@ -51,7 +53,8 @@ public:
         }
         joints_.assign(joints.begin(), joints.end());
 
-        // A key of another track splits a straight line or an arc without changing it.
+        // Every track is sampled at every key time.
+        // Extra keys do not change a linear or spherical interpolation.
         for (const float time : times) {
             std::vector<Trs> arriving = model.rest, leaving = model.rest;
             for (const Track* track : baked) {
@@ -64,8 +67,8 @@ public:
         }
     }
 
-    /// Writes every joint's local. `cursor` saves the search for a key: keep one for each character, starting
-    /// from any value.
+    /// Writes every joint's local transform. `cursor` remembers the last key, to save a search. Keep one for
+    /// each character; it may start at any value.
     void sample(float time, std::size_t& cursor, std::span<Trs> locals) const {
         if (cursor >= times_.size() || time < times_[cursor]) cursor = 0;
         while (cursor + 1 < times_.size() && times_[cursor + 1] <= time) ++cursor;
@@ -82,12 +85,13 @@ public:
     }
 
     const Clip& clip() const { return *clip_; }
-    std::span<const std::uint32_t> joints() const { return joints_; }  ///< Those that may leave their rest.
+    /// The joints that may differ from the rest pose.
+    std::span<const std::uint32_t> joints() const { return joints_; }
 
 private:
     const Clip* clip_;
     Travel travel_;
-    std::vector<float> times_;  ///< A time comes twice where the pose jumps.
+    std::vector<float> times_;  ///< A time is listed twice where the pose jumps.
     std::vector<std::vector<Trs>> poses_;
     std::vector<const Track*> unbaked_;
     std::vector<std::uint32_t> roots_, joints_;

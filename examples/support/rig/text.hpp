@@ -29,7 +29,8 @@ void require(bool condition, const Pieces&... pieces) {
     if (!condition) refuse(pieces...);
 }
 
-/// `text` with a space for each control character, so that it stays on one line and cannot steer a terminal.
+/// `text` with a space for each control character,
+/// so that it stays on one line and cannot send commands to a terminal.
 inline std::string printable(std::string text) {
     for (std::size_t i = 0; i < text.size(); ++i) {
         const auto byte = static_cast<unsigned char>(text[i]);

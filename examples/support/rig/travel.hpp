@@ -7,7 +7,7 @@ namespace rig {
 inline constexpr float walking_speed = 1.2f, running_speed = 3;  // Metres a second.
 
 // A few hundred points spread over the character. Exporters put root motion on any node from the top down to
-// the hips, or on several, and these show the sum.
+// the hips, or on several. These points show the combined motion, wherever it is.
 struct Figure {
     glm::vec3 centre{0};            // On the ground.
     std::vector<glm::vec3> points;  // From the centre.
@@ -59,8 +59,8 @@ inline std::optional<Travel> root_motion(const Model& model, const Clip& clip, f
         change += glm::distance(yaw(turned) * first.points[i], last.points[i]);
     change /= static_cast<float>(std::max<std::size_t>(first.points.size(), 1));
 
-    // A shuffle goes too short a way, a spin turns too tightly, and falling or sitting down is mostly a
-    // change of pose.
+    // The three tests rule out a shuffle, which is too short; a spin, which turns too tightly; and falling or
+    // sitting down, which is mostly a change of pose.
     const float length = glm::length(way);
     const bool goes =
         length > 0.1f * size && length > 0.25f * size * std::abs(turned) && length > 2.25f * change;
@@ -70,8 +70,8 @@ inline std::optional<Travel> root_motion(const Model& model, const Clip& clip, f
     return travel;
 }
 
-/// Root motion, if `clip` moves the character over the ground by much more than it changes its pose.
-/// Otherwise a clip named as walking or running goes along +Z, glTF's front, and any other stays.
+/// Returns the clip's root motion, if it moves the character by much more than it changes the pose. Otherwise
+/// a clip named as walking or running goes along +Z, glTF's front, and any other stays in place.
 inline Travel find_travel(const Model& model, const Clip& clip) {
     if (clip.duration < 1e-3f) return {};
     if (clip.pace) return {{0, *clip.pace}};

@@ -101,7 +101,7 @@ void sculpt_head(Sculptor& clay, const Joints& j) {
     }
 }
 
-// Knots are placed from a joint, and carried by it unless another is named.
+// Makes a knot at an offset from a joint, and binds it to that joint.
 struct Knots {
     const Model& model;
 
@@ -158,7 +158,7 @@ void sculpt_jumper(Sculptor& clay, const Knots& knot, const Joints& j) {
     }
 }
 
-// It hangs from the origin of its own joint.
+// The lantern hangs from the origin of its own joint.
 Part sculpt_lantern(Sculptor& clay, std::uint32_t joint) {
     clay.lathe(iron, 6, {{0, -0.34f}, {0.085f, -0.34f}, {0.085f, -0.32f}, {0.06f, -0.3f}});
     clay.lathe(
@@ -196,7 +196,7 @@ Foot walking_foot(float phase) {
     if (phase < stance) return planted_foot(phase);
     const Foot from = planted_foot(stance), to = planted_foot(0);
     const float t = (phase - stance) / (1 - stance), eased = glm::smoothstep(0.f, 1.f, t);
-    // Easing over the ground, not under the hips, sets the foot down at rest.
+    // The easing is relative to the ground, not to the hips, so the foot is still when it lands.
     const glm::vec3 travel(0, 0, stride * (1 - stance));
     const glm::vec3 lift(0, 0.055f * std::sin(t * tau / 2), 0);
     return {glm::mix(from.ankle, to.ankle + travel, eased) - travel * t + lift,
@@ -221,7 +221,7 @@ void curl_fingers(Locals& pose, const Side& side, float angle) {
     }
 }
 
-// The right arm holds the lantern out, which hangs plumb but for `swing`.
+// The right arm holds the lantern out, and the lantern hangs at the angle `swing` from straight down.
 void carry_lantern(Locals& pose, const Joints& j, float swing) {
     const Side& right = j.sides[1];
     pose[right.arm].rotation = turn(-0.2f + 0.8f * swing, 0, -0.06f);
@@ -288,7 +288,8 @@ void nod(Locals& pose, const Joints& j, float phase) {
     pose[j.head].rotation = turn(0.3f * std::sin(tau * phase));
 }
 
-// Keys the position of the hips and the rotation of each joint, where they leave their rest.
+// Makes a clip with tracks for the hips' position and each joint's rotation.
+// Tracks that never leave the rest pose are dropped.
 Clip bake(const char* name, float duration, void (*strike)(Locals&, const Joints&, float),
           const Joints& joints, const Locals& rest) {
     constexpr int steps = 48;

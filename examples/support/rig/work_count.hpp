@@ -1,6 +1,7 @@
 #pragma once
 
-// CMake puts this before every sloth header in the renderer, so that the library counts what it computes.
+// CMake includes this ahead of every sloth header in the viewer,
+// so that the library counts the matrices that it computes.
 
 #include <cstddef>
 #include <string_view>

@@ -52,6 +52,6 @@ void main() {
     float haze = 1 - exp(-0.6 * max(distance(position, view.eye) / view.haze_start - 1, 0));
     out_colour = vec4(mix(lit, view.sky, haze), batch.see_through ? albedo.a : 1);
 
-    // Last, because the derivatives above need the neighbouring fragments alive.
+    // The discard comes last, because the derivatives above need the neighbouring fragments.
     if (batch.alpha_cutoff > 0 && albedo.a < batch.alpha_cutoff) discard;
 }

@@ -15,7 +15,7 @@ layout(location = 4) flat out uint out_stamp;
 
 // The inverse transpose up to a positive factor, and finite even where a scale is zero.
 vec3 turn_normal(mat3 m, vec3 n) {
-    // A model in microns or kilometres would otherwise leave a float's range.
+    // Without this, a model in microns or kilometres would overflow or underflow a float.
     m /= max(length(m[0]) + length(m[1]) + length(m[2]), 1e-30);
     mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     vec3 turned = cofactors * n * (dot(m[0], cofactors[0]) < 0 ? -1 : 1);

@@ -7,7 +7,7 @@ layout(location = 1) in vec2 uv;
 layout(location = 2) in vec4 colour;
 layout(location = 3) in uvec4 joints;
 layout(location = 4) in vec4 weights;
-layout(location = 5) in uvec2 instance;  // The slots of its world matrix and of its palette's first.
+layout(location = 5) in uvec2 instance;  // The slots of its world matrix and of its first skinning matrix.
 
 layout(binding = 1) readonly buffer Matrices { mat3x4 matrices[]; };  // The top three rows of each.
 
@@ -19,6 +19,6 @@ mat4 vertex_to_world() {
     mat3x4 rows = weights.x * matrices[at.x] + weights.y * matrices[at.y] +
                   weights.z * matrices[at.z] + weights.w * matrices[at.w];
     mat4 skin = mat4(transpose(rows));
-    // Joints that are nodes hang under their character. A packed pose is relative to it.
+    // Joints that are nodes have world matrices. Those of a packed pose are relative to the character.
     return view.palettes_in_world ? skin : world * skin;
 }

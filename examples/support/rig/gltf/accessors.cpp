@@ -7,7 +7,7 @@
 namespace rig::gltf {
 namespace {
 
-// Where one run of elements lies: an accessor's own, or the indices or values of its sparse part.
+// Where a run of elements is in a buffer view. It describes an accessor, or its sparse indices or values.
 struct Layout {
     int view;
     std::size_t offset, count, width;

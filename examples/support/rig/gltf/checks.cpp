@@ -1,4 +1,4 @@
-// What a file must be for the reader to take it, and what to tell the user of one that is not.
+// Checks a file before the reader takes it, and tells the user what is wrong with one that fails.
 
 #include <cmath>
 
@@ -39,7 +39,7 @@ constexpr std::string_view drawn[] = {"KHR_mesh_quantization", "KHR_texture_tran
                                       "KHR_materials_emissive_strength", "KHR_xmp"};
 constexpr std::string_view compressions[] = {"KHR_draco_mesh_compression", "EXT_meshopt_compression",
                                              "KHR_meshopt_compression"};
-// A texture in one of these has a plain copy, or gets a warning of its own.
+// A texture in one of these formats either has a PNG or JPEG fallback, or gets a warning of its own.
 constexpr std::string_view image_formats[] = {"KHR_texture_basisu", "EXT_texture_", "MSFT_texture_dds"};
 // Blender marks several of these as required, though they change only the shading.
 constexpr std::string_view shading[] = {"KHR_materials_", "KHR_lights_punctual"};
@@ -121,7 +121,8 @@ void check_values(json& root) {
             "animations/*/channels/*/target/path", "animations/*/samplers/*/interpolation"},
            "text", &json::is_string);
 
-    // It drops an object that lacks one of these without a word, or needs it before it would notice.
+    // tinygltf silently drops an object that lacks one of these keys,
+    // or our own code reads the key before tinygltf runs.
     const auto needs = [&](const char* key, Patterns patterns) {
         expect(root, patterns, concat("an object with \"", key, '"'),
                [&](const json& x) { return x.contains(key); });

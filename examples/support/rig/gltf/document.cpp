@@ -53,7 +53,8 @@ bool starts_as_object(std::string_view text) {
     return key == std::string_view::npos || text[key] == '"' || text[key] == '}';
 }
 
-// Runs before any parser, since copying a JSON value recurses and each value costs far more than its text.
+// Runs before any parser. Deep nesting would overflow the stack,
+// and a parsed value takes far more memory than its text.
 void check_json_size(std::string_view text) {
     std::size_t depth = 0, values = 0;
     bool in_string = false;
@@ -79,7 +80,8 @@ void make_whole_numbers_integers(json& value) {
     }
 }
 
-// Of either material model, only the colour, the emission and their textures are drawn.
+// Only the colour, the emission and their textures are drawn,
+// so extensions that set those are folded into the core material.
 void simplify_material(json& material, const std::string&) {
     const json::json_pointer strength("/extensions/KHR_materials_emissive_strength/emissiveStrength");
     for_each_at(material, "emissiveFactor/*", [&](json& part, const std::string&) {
@@ -110,7 +112,7 @@ json checked_json(std::string_view text) {
     return root;
 }
 
-// The JSON that every version and build of tinygltf reads alike.
+// Returns the JSON without the parts that versions and builds of tinygltf read differently.
 std::string plain_text(json root) {
     for (const char* key : {"buffers", "images", "cameras", "extensions"}) root.erase(key);
     for (const char* pattern : {"scenes/*", "nodes/*", "meshes/*/primitives/*"}) {

@@ -13,16 +13,18 @@
 
 #include "rig/text.hpp"
 
-/// What the loader refuses to go past. docs/renderer.md lists the same figures.
+/// The loader refuses a file that exceeds any of these. docs/renderer.md lists the same figures.
 namespace rig::limits {
 
-inline constexpr std::size_t bytes = std::size_t{1} << 30;  ///< Of the file; again of the files it names.
+/// The size of the file, and separately the total size of the files that it refers to.
+inline constexpr std::size_t bytes = std::size_t{1} << 30;
 inline constexpr std::size_t json_depth = 100;
 inline constexpr std::size_t json_values = 5'000'000;
-inline constexpr std::size_t list_length = 500'000;  ///< Of accessors, materials and each other list.
+/// The length of each top-level list, such as accessors.
+inline constexpr std::size_t list_length = 500'000;
 inline constexpr std::size_t joints = 65'536;
 inline constexpr std::size_t primitives = 100'000;   ///< A mesh counts once for each node that shows it.
-inline constexpr std::size_t vertices = 10'000'000;  ///< Likewise.
+inline constexpr std::size_t vertices = 10'000'000;  ///< Counted in the same way.
 inline constexpr std::size_t numbers = 250'000'000;  ///< Read from all accessors together.
 inline constexpr std::size_t textures = 1'000;
 inline constexpr std::size_t texels = std::size_t{1} << 28;
@@ -43,20 +45,20 @@ namespace rig::gltf {
 struct Document : tinygltf::Model {
     static constexpr const char* indices_attribute = "(indices)";
 
-    /// Parses glTF or GLB, told apart by content, and loads its buffers. Throws the cause.
+    /// Parses glTF or GLB, told apart by content, and loads its buffers. Throws if it cannot.
     Document(std::string_view bytes, std::filesystem::path its_folder);
 
     /// The file that `uri` names; none for data held in the URI itself.
     std::optional<std::filesystem::path> file_at(const std::string& uri) const;
 
-    /// The bytes at `uri`. Throws the cause, without the name.
+    /// Reads the bytes at `uri`. If it cannot, it throws a message that leaves out the name.
     std::string fetch(const std::string& uri);
 
     std::string_view view_bytes(int view) const;
 
 private:
     std::filesystem::path folder_;
-    std::vector<std::string> contents_;  ///< Of each buffer.
+    std::vector<std::string> contents_;  ///< The bytes of each buffer.
     std::size_t fetched_ = 0;
 };
 
@@ -73,16 +75,17 @@ void check_support(nlohmann::json& root);
 /// their buffers. tinygltf checks almost none of this.
 void check_structure(nlohmann::json& root);
 
-/// Unpacks Draco and meshopt, and turns WebP textures into PNG.
+/// The command that we suggest to users. It unpacks Draco and meshopt, and turns WebP textures into PNG.
 inline constexpr const char* converter = R"(`npx @gltf-transform/cli png --formats "*" IN.glb OUT.glb`)";
 
 /// Whether the picture would be different if `extension` were drawn.
 bool is_left_out(std::string_view extension);
 
-/// What `bytes` are, and what to do, if their start shows another format: "a ZIP archive; unpack it first".
+/// If `bytes` start like another known format, names it and says what to do:
+/// "a ZIP archive; unpack it first".
 std::optional<std::string_view> other_format(std::string_view bytes);
 
-/// The element at an index that `check_structure` has vouched for.
+/// The element at an index that `check_structure` has already checked.
 template <class List>
 auto& at(List& list, int index) {
     return list.at(static_cast<std::size_t>(index));

@@ -9,7 +9,8 @@
 namespace rig::gltf {
 namespace {
 
-// The image of a texture, which may have it only in an extension, such as WebP's. Negative if it has none.
+// The index of a texture's image, or a negative number if it has none. An extension such as WebP's may be the
+// only place that gives it.
 int image_of(const tinygltf::Texture& texture) {
     for (const auto& [name, extension] : texture.extensions) {
         if (texture.source < 0 && extension.Has("source") && extension.Get("source").IsInt())
@@ -80,7 +81,7 @@ std::optional<Texture> Reader::read_image(const tinygltf::Image& image) {
     }
     const std::string_view bytes =
         image.bufferView < 0 ? std::string_view(fetched) : document_.view_bytes(image.bufferView);
-    // glTF allows only these two, which keeps stb's less tested decoders away from a stranger's file.
+    // glTF allows only these two, which also keeps untrusted files away from stb's less tested decoders.
     if (!bytes.starts_with("\x89PNG") && !bytes.starts_with("\xff\xd8"))
         return lose("is not PNG or JPEG but ", other_format(bytes).value_or("of an unknown format"),
                     bytes.starts_with("RIFF") ? concat("; convert it with ", converter) : "");

@@ -6,7 +6,7 @@
 namespace rig::gltf {
 namespace {
 
-// How a texture lies on a mesh: which set of coordinates, and a matrix over (u, v, 1).
+// How a texture is mapped: the set of texture coordinates, and a matrix that is applied to (u, v, 1).
 struct Mapping {
     int set;
     glm::mat3x2 matrix{1};

@@ -118,13 +118,13 @@ const std::vector<std::uint32_t>& Reader::skin_joints(int skin) {
                 "] has fewer inverse bind matrices than joints");
     }
     for (const int node : source.joints) {
-        // The last row of an exported inverse is often a rounding away from (0, 0, 0, 1).
+        // The last row of an exported inverse often differs from (0, 0, 0, 1) by a rounding error.
         const std::size_t i = 4 * joints.size();
         const glm::mat4 inverse_bind =
             columns.empty()
                 ? glm::mat4(1)
                 : glm::mat4(glm::mat4x3(columns[i], columns[i + 1], columns[i + 2], columns[i + 3]));
-        // Skins share an entry where they bind a node alike.
+        // Two skins share an entry if they give a node the same inverse bind matrix.
         auto known = entries_.find(node);
         if (known == entries_.end() || model_.inverse_binds[known->second] != inverse_bind) {
             known =

@@ -8,7 +8,7 @@
 
 namespace rig::gltf {
 
-/// Turns a checked document into a `Model`. Every member throws the cause of what it cannot read.
+/// Turns a checked document into a `Model`. Every member throws if it meets something that it cannot read.
 class Reader {
 public:
     explicit Reader(Document& document) : document_(document) {}
@@ -46,10 +46,10 @@ private:
     Document& document_;
     Model model_;
     std::map<int, std::vector<std::uint32_t>> skins_;
-    std::map<int, std::uint32_t> entries_;                        ///< Of the model's skin, by node.
-    std::map<std::pair<int, int>, std::uint32_t> textures_;       ///< By image and sampler.
+    std::map<int, std::uint32_t> entries_;                   ///< Each node's index in `Model::skin_joints`.
+    std::map<std::pair<int, int>, std::uint32_t> textures_;  ///< By image and sampler.
     std::map<std::string, std::set<std::string>> lost_textures_;  ///< Their names, by cause.
-    std::size_t numbers_ = 0, primitives_ = 0, texels_ = 0;       ///< Spent so far, against the limits.
+    std::size_t numbers_ = 0, primitives_ = 0, texels_ = 0;       ///< The totals so far, for the limits.
 };
 
 }  // namespace rig::gltf
