@@ -157,7 +157,7 @@ bool Runner::measure(benchmark::State& state, Turn turn, int batch) {
 bool Runner::measure_frames(benchmark::State& state, Turn turn) {
     Stage& stage = *turn.stage;
     const Entry& entry = *turn.entry;
-    std::unique_ptr<Job>& job = jobs_[turn];
+    std::unique_ptr<Job>& job = jobs_[{turn.stage, turn.entry}];
     if (!job) {
         job = entry.start(*stage.scene);
         if (!stage.is_right(entry.kind, first_results(*job, entry.kind))) return false;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <compare>
 #include <deque>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -44,7 +44,7 @@ private:
         Stage* stage;
         const Entry* entry;
 
-        auto operator<=>(const Turn&) const = default;
+        bool operator==(const Turn&) const = default;
     };
 
     static std::vector<Turn> turns_of(const Group& group, int round);
@@ -58,7 +58,7 @@ private:
 
     // A batch is the rounds of one group in one pass. To save memory, only the running batch has jobs.
     int running_batch_ = -1;
-    std::map<Turn, std::unique_ptr<Job>> jobs_;
+    std::map<std::pair<const Stage*, const Entry*>, std::unique_ptr<Job>> jobs_;
     Turn warmed_up_{};
     double allocations_per_step_ = 0;
     std::vector<std::uint64_t> flushed_;

@@ -76,7 +76,7 @@ public:
     [[gnu::flatten]] void tick(const Tick& tick, std::span<const Trs> joint_locals) {
         for (const std::uint32_t node : written_) is_written_[node] = 0;
         written_.clear();
-        std::ranges::rotate(moving_, moving_.end() - 1);
+        std::rotate(moving_.begin(), moving_.end() - 1, moving_.end());
         std::ranges::fill(moving_[0], 0);
 
         for (const Write& write : tick.writes) set_local(write.node, write.position, write.rotation);
