@@ -58,8 +58,8 @@ Vec3<T> nearest_euler(const Vec3<T>& angles, const Vec3<T>& reference, EulerOrde
 /// Whole turns are removed first, where that is exact, so that a large angle loses nothing.
 template <Scalar T>
 Vec3<T> wrapped_radians(const Vec3<T>& degrees) noexcept {
-    return glm::radians(
-        Vec3<T>(std::fmod(degrees.x, T(360)), std::fmod(degrees.y, T(360)), std::fmod(degrees.z, T(360))));
+    const auto wrapped = [](T angle) { return std::abs(angle) < 360 ? angle : std::fmod(angle, T(360)); };
+    return glm::radians(Vec3<T>(wrapped(degrees.x), wrapped(degrees.y), wrapped(degrees.z)));
 }
 
 }  // namespace detail
@@ -67,11 +67,22 @@ Vec3<T> wrapped_radians(const Vec3<T>& degrees) noexcept {
 /// The unit quaternion of three angles in radians.
 template <Scalar T = float>
 glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept {
-    const auto about = [&](glm::length_t axis) {
-        return glm::angleAxis(angles[axis], detail::axis_vector<T>(static_cast<Axis>(axis)));
+    // Most triples have a zero or two, as in a turn about one axis, and those need no sine or cosine.
+    struct Half {
+        T sin = 0, cos = 1;
     };
-    const detail::EulerAxes axes = detail::axes_of(order);
-    return about(axes.first) * about(axes.middle) * about(axes.last);
+    const auto half = [](T angle) {
+        return angle == 0 ? Half{} : Half{std::sin(angle / 2), std::cos(angle / 2)};
+    };
+    const auto [i, j, k, parity] = detail::axes_of(order);
+    const Half a = half(angles[i]), b = half(angles[j]), c = half(angles[k]);
+    const T sign = T(parity), cc = a.cos * b.cos, sc = a.sin * b.cos, cs = a.cos * b.sin, ss = a.sin * b.sin;
+    const T first = sc * c.cos + sign * cs * c.sin, middle = cs * c.cos - sign * sc * c.sin,
+            last = cc * c.sin + sign * ss * c.cos;
+    const auto part = [&, i = i, j = j](glm::length_t axis) {
+        return axis == i ? first : axis == j ? middle : last;
+    };
+    return detail::make_quat(part(0), part(1), part(2), cc * c.cos - sign * ss * c.sin);
 }
 
 /// The angles of a quaternion of any length: the middle one within +-pi/2, the others within +-pi.

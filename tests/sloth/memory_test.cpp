@@ -156,10 +156,10 @@ TEST_CASE("the manual's figures of memory are those of counted bytes") {
     World& world = game.world;
     CHECK(is_about(bytes_of([&] { game.fill(); }), 145));
     CHECK(is_about(bytes_of([&] { game.history.capture(world); }), 148 + 200 * share_with_room));
-    CHECK(is_about(bytes_of([&] { game.draw(); }), 76 + 136 * share_with_room));
+    CHECK(is_about(bytes_of([&] { game.draw(); }), 60 + 136 * share_with_room));
     CHECK(is_about(bytes_of([&] { world[game.ids[0]].set_local_euler({1, 0, 0}); }), 24));
     CHECK(is_about(bytes_of([&] { world[game.ids[0]].add_pose({}); }), 12));
-    CHECK(is_about(bytes_of([&] { world.set_world_poses({}, {}, {}); }), 8));
+    CHECK(is_about(bytes_of([&] { world.set_world_poses({}, {}, {}); }), 4 + 4 * share_with_room));
     for (const NodeId id : game.ids) world[id].translate({1, 0, 0});
     CHECK(is_about(bytes_of([&] { game.history.capture(world); }), 200 * (1 - share_with_room)));
     CHECK(is_about(bytes_of([&] { game.history.begin_frame(0.5F); }), 136 * (1 - share_with_room)));

@@ -124,7 +124,7 @@ SLOTH_DETAIL_NOINLINE bool all_fractions(Backend<V>, LayerView<T> layer, std::si
 }
 
 /// Unless it is `steady`, the rotations follow the chord: the mix of two layers.
-template <class V, class T, bool steady>
+template <class V, class T, bool steady, bool masked = false>
 struct Fade {
     const Trs<T>* from;
     LayerView<T> to;
@@ -134,7 +134,7 @@ struct Fade {
         const Four<V> a = group.rotations(from), b = group.rotations(to.locals);
         const V weight = weights(group);
         if constexpr (steady) {
-            if (!to.mask) return along_arc(a, b, weight);
+            if constexpr (!masked) return along_arc(a, b, weight);
             return along_arc(a.unless_silent(Four<V>::splat(V::splat(1) - weight)),
                              b.unless_silent(Four<V>::splat(weight)), weight);
         } else {
@@ -145,7 +145,7 @@ struct Fade {
     SLOTH_DETAIL_INLINE void finish(Group<V> group, const Four<V>& turned) const noexcept {
         const V weight = weights(group);
         const Four<V> rotation = steady ? normalised(turned, weight) : normalised(turned);
-        if (!(steady && to.mask) && group.size == group.width) {
+        if (!masked && group.size == group.width) {
             Flat<V, T> flat(from[group.first], V::splat(1) - weight);
             flat.add(to.locals[group.first], weight);
             flat.store(out[group.first]);
@@ -163,7 +163,7 @@ struct Fade {
     }
 
     SLOTH_DETAIL_INLINE V weights(Group<V> group) const noexcept {
-        return group.weights(to.weight, steady ? to.mask : nullptr);
+        return group.weights(to.weight, masked ? to.mask : nullptr);
     }
 };
 
@@ -192,9 +192,10 @@ struct Add {
 template <class V, class T>
 SLOTH_DETAIL_NOINLINE void fade_all(Backend<V>, const Trs<T>* from, LayerView<T> to, std::size_t joints,
                                     Trs<T>* out) noexcept {
-    // An input that has no weight at any joint is not read.
-    if (!to.mask && to.weight == 0) to.locals = from;
-    if (!to.mask && to.weight == 1) from = to.locals;
+    if (to.mask) return blend_groups<V>(Fade<V, T, true, true>{from, to, out}, joints);
+    // An input that has no weight is not read.
+    if (to.weight == 0) to.locals = from;
+    if (to.weight == 1) from = to.locals;
     blend_groups<V>(Fade<V, T, true>{from, to, out}, joints);
 }
 

@@ -47,6 +47,7 @@ template <Scalar T, AxisConvention Axes, class Changed, class Released>
 void drain_edits(HierarchyStorage<T, Axes>& in, std::size_t number, Changed&& changed, Released&& released) {
     Channels& channels = in.local_channels;
     channels.grow(in.capacity);
+    in.notes_edits = true;
     in.locked([&] {
         mark(in);
         in.edited.take_words([&](std::size_t word, std::uint64_t bits) {
@@ -127,9 +128,12 @@ void drain_converted(HierarchyStorage<T, Axes>& in, Channel& channel, Matrix* bu
 /// The matrices by slot, with zero in the free ones. All nodes are clean.
 template <Scalar T, AxisConvention Axes>
 std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& in) {
-    in.ghosts.drain([&](std::uint32_t index) {
-        if (!in.indices.is_used(index)) in.worlds[index] = Mat4<T>(T(0));
-    });
+    const SlotRange ghosts = std::exchange(in.ghosts, {});
+    for (std::size_t word = ghosts.first / 64; word <= ghosts.last / 64 && word < in.capacity / 64; ++word) {
+        for_each_bit(word, ~in.indices.used_bits(word), [&](std::uint32_t index) {
+            if (index >= ghosts.first && index <= ghosts.last) in.worlds[index] = Mat4<T>(T(0));
+        });
+    }
     if (in.slot_count < in.worlds.size()) return std::span(in.worlds).subspan(1, in.slot_count);
 
     // Readers that take no lock may be using the hierarchy's own array, so that cannot grow here. They may

@@ -19,6 +19,11 @@ struct KernelArrays {
     const SlotLinks* links;
     SlotState* states;
     Mat4<T>* worlds;
+
+    /// Computes a general node whose parent is clean. Null while jobs run, which leave those to the calling
+    /// thread.
+    void (*compute_general)(void* storage, std::uint32_t node) noexcept = nullptr;
+    void* storage = nullptr;
 };
 
 /// Where a kernel puts the matrix of each listed node that ends up clean, besides the hierarchy's own array.

@@ -44,14 +44,20 @@ struct Pass {
         }
     }
 
-    /// Whether the kernel can compute the node. If not, counts it as skipped, and outputs it if it is clean.
+    /// Whether the kernel itself is to compute the node. If not, this deals with it: a clean node is only
+    /// output, a general one is computed by the slower path, and one whose parent is not ready is skipped.
     SLOTH_DETAIL_INLINE bool is_ready(std::size_t node, SlotState parent) noexcept {
         if (in.states[node].get() == SlotState::dirty && !parent.has(SlotState::stops_marking)) [[likely]]
             return true;
-        const bool dirty = in.states[node].has(SlotState::dirty);
-        skipped.dirty += dirty;
-        skipped.clean += !dirty;
-        if (!dirty) copy_out(node);
+        if (!in.states[node].has(SlotState::dirty)) {
+            ++skipped.clean;
+        } else if (in.compute_general && !parent.has(SlotState::stops_marking)) {
+            in.compute_general(in.storage, static_cast<std::uint32_t>(node));
+        } else {
+            ++skipped.dirty;
+            return false;
+        }
+        copy_out(node);
         return false;
     }
 
@@ -125,7 +131,7 @@ struct Pass {
     }
 };
 
-/// Runs down a list, and computes each node that is dirty, is not general and has a clean parent. It skips a
+/// Runs down a list, and computes each node that is dirty and has a clean parent. It skips a
 /// parent with `dirty_children`, since only `compute_path` clears that flag.
 template <Output output, class V, class T>
 SLOTH_DETAIL_NOINLINE Skipped compute_list(Backend<V>, const KernelArrays<T>& arrays,

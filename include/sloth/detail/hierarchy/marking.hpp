@@ -132,7 +132,7 @@ SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& in) noexcept {
     in.written.collect([&](std::size_t group, std::uint64_t found) {
         for_each_bit(group, found, [&](std::size_t word) {
             in.seeds[words] = {word, bit_of_each<SlotState::written>(&in.states[64 * word])};
-            in.edited.insert_word(word, in.seeds[words].bits);
+            if (in.notes_edits) in.edited.insert_word(word, in.seeds[words].bits);
             nodes += bit_count(in.seeds[words++].bits);
         });
     });

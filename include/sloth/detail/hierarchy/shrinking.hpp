@@ -27,6 +27,7 @@ void shrink(HierarchyStorage<T, Axes>& in) {
                                 in.local_channels.highest_known(in.slot_count)});
     cut_to(in.padded_worlds, 0);
     cut_to(in.bodies, 0);
+    cut_to(in.body_stack, 0);
     const std::size_t capacity = (std::size_t{in.last_index()} / 64 + 1) * 64;
     if (capacity >= in.capacity) return;
 
@@ -35,7 +36,6 @@ void shrink(HierarchyStorage<T, Axes>& in) {
     in.serial_base += 2 * *std::max_element(&in.uses[capacity], in.uses.data() + in.capacity);
     in.capacity = capacity;
     in.unresolved.erase_from(capacity);
-    in.ghosts.erase_from(capacity);
     CleanChildren& list = in.clean_children;
     const auto is_cut = [&](std::uint32_t index) { return index >= capacity; };
     list.count =

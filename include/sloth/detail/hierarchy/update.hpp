@@ -19,9 +19,8 @@ inline constexpr std::uint32_t large_world = 32768;
 
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void compute_general(HierarchyStorage<T, Axes>& in, std::uint32_t node) noexcept {
-    const Frame<T> world = computed_frame(SlotView<T, Axes>{&in, node});
-    in.worlds[node] = world.matrix;
-    in.states[node].publish(SlotState::of(SlotState::general | world.signs.bits));
+    const Signs signs = compute_world(SlotView<T, Axes>{&in, node}, in.locals[node], &in.worlds[node][0].x);
+    in.states[node].publish(SlotState::of(SlotState::general | signs.bits));
 }
 
 template <Scalar T, AxisConvention Axes>
@@ -93,15 +92,20 @@ SLOTH_DETAIL_INLINE void resolve_node(HierarchyStorage<T, Axes>& in, std::uint32
 }
 
 template <Output output, Scalar T, AxisConvention Axes>
-Skipped run_kernel(NodeArrays<T, Axes>& in, std::span<const std::uint32_t> nodes, bool prefetches,
+Skipped run_kernel(HierarchyStorage<T, Axes>& in, std::span<const std::uint32_t> nodes, bool prefetches,
                    Mat4<T>* buffer) noexcept {
-    return with_fastest_backend<T>([&](auto backend) {
-        return compute_list<output>(backend, in.for_kernel(), nodes, prefetches, buffer);
-    });
+    KernelArrays<T> arrays = in.for_kernel();
+    arrays.storage = &in;
+    if (!in.has_jobs)
+        arrays.compute_general = [](void* storage, std::uint32_t node) noexcept {
+            compute_general(*static_cast<HierarchyStorage<T, Axes>*>(storage), node);
+        };
+    return with_fastest_backend<T>(
+        [&](auto backend) { return compute_list<output>(backend, arrays, nodes, prefetches, buffer); });
 }
 
 template <Output output, Scalar T, AxisConvention Axes>
-Skipped compute_rising(NodeArrays<T, Axes>& in, std::span<const std::uint32_t> nodes,
+Skipped compute_rising(HierarchyStorage<T, Axes>& in, std::span<const std::uint32_t> nodes,
                        Mat4<T>* buffer) noexcept {
     // The processor's own prefetcher follows a list with few gaps, but not fast enough beyond the cache.
     const bool prefetches = nodes.back() - nodes.front() > 2 * nodes.size() || in.last_index() > large_world;

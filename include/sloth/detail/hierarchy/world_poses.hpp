@@ -6,6 +6,7 @@
 // parent is then clean only if nothing above it is still to move, so climbing through the dirty ancestors
 // finds all that has to come first.
 
+#include <algorithm>
 #include <span>
 
 #include "../maths/world_setters.hpp"
@@ -23,7 +24,11 @@ struct WorldPoses {
     Status status = Status::ok;
 
     Status set_all() {
-        in.bodies.resize(2 * std::size_t{in.capacity});
+        in.bodies.resize(in.capacity);
+        // Up to a few thousand, every node has room, so that a small world's list may grow without
+        // allocating.
+        const std::size_t depth = (std::min)(in.capacity, (std::max)(ids.size(), std::size_t{4096}));
+        if (in.body_stack.size() < depth) in.body_stack.resize(depth);
         if (set_leaves()) return status;
         status = Status::ok;
         set_parents_first();
@@ -44,11 +49,11 @@ private:
     }
 
     void set_parents_first() noexcept {
-        // The second half of `bodies` is a stack, which is left as zeros too.
-        std::uint32_t* const bottom = in.bodies.data() + in.capacity;
+        std::uint32_t* const bottom = in.body_stack.data();
         std::uint32_t* moving = bottom;
         mark(in);
         for (std::size_t i = 0; i < ids.size(); ++i) {
+            prefetch_to_ask(i + 16);
             const std::uint32_t index = in.index_of(ids[i]);
             if (index == 0) {
                 status = Status::stale_id;
@@ -60,10 +65,9 @@ private:
         }
         // Asking a node reads it, and a read would compute what was marked. So all are asked before any is
         // marked.
-        for (std::uint32_t* at = bottom; at != moving; ++at)
-            if (!would_move(*at, in.bodies[*at] - 1)) *at = 0;
-        while (moving != bottom)
-            if (const std::uint32_t index = std::exchange(*--moving, 0)) in.outdate_alone(index);
+        moving = std::remove_if(
+            bottom, moving, [&](std::uint32_t index) { return !would_move(index, in.bodies[index] - 1); });
+        for (const std::uint32_t index : std::span(bottom, moving)) in.outdate_alone(index);
         mark(in);
 
         for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -79,7 +83,7 @@ private:
                 SLOTH_DETAIL_PREFETCH(&in.locals[above]);
                 *top++ = std::exchange(index, above);
             }
-            for (;; index = std::exchange(*--top, 0)) {
+            for (;; index = *--top) {
                 set(index, std::exchange(in.bodies[index], 0) - 1);
                 if (top == bottom) break;
             }
@@ -94,8 +98,11 @@ private:
         const Vec3<T> parent(in.worlds[in.links[index].parent][3]);
         if (glm::dot(step, step) > T(1e-9) * (glm::dot(origin, origin) + glm::dot(parent, parent)))
             return true;
-        const auto change = change_for(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
-        return change.moves || change.turns;
+        bool changes = false;
+        static_cast<void>(
+            with_locals_for(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place],
+                            [&](bool moves, auto, bool turns, auto) { changes = moves || turns; }));
+        return changes;
     }
 
     SLOTH_DETAIL_INLINE void set(std::uint32_t index, std::size_t place) noexcept {
@@ -103,6 +110,15 @@ private:
             index == 0 ? Status::stale_id
                        : set_world_pose(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
         if (status == Status::ok) status = own;
+    }
+
+    SLOTH_DETAIL_INLINE void prefetch_to_ask(std::size_t place) const noexcept {
+        if (place >= ids.size() || ids[place].slot() >= in.last_index()) return;
+        const std::uint32_t index = ids[place].slot() + 1;
+        SLOTH_DETAIL_PREFETCH(&in.links[index]);
+        SLOTH_DETAIL_PREFETCH(&in.bodies[index]);
+        SLOTH_DETAIL_PREFETCH(&in.worlds[index]);
+        SLOTH_DETAIL_PREFETCH(&in.locals[index]);
     }
 
     SLOTH_DETAIL_INLINE void prefetch_after(std::size_t i) const noexcept {

@@ -195,6 +195,14 @@ public:
 
     SLOTH_DETAIL_INLINE Q origin() const noexcept { return origin_; }
 
+    /// Whether the local position `found`, which was worked out from `world`, may differ from `present` only
+    /// by rounding. Far from the world's origin, a world position has much more of that than a local one.
+    SLOTH_DETAIL_INLINE bool may_be_rounding(Q found, Q present, Q world) const noexcept {
+        const Q step = found - present, scale = baseline::lane<0>(squares_);
+        const Q size = quad::sum(world * world + present * present * scale * Q::splat(1024));
+        return (step * step * scale).all_at_most(size * Q::splat(rounding<T> * rounding<T>));
+    }
+
     /// By Cramer's rule. The transpose would be off by the whole tolerance, which shows at a distance.
     SLOTH_DETAIL_INLINE Q inverse_vector(Q world) const noexcept {
         const Q parts = volumes(world);
@@ -212,7 +220,7 @@ public:
     SLOTH_DETAIL_INLINE Q inverse_point(Q world) const noexcept { return inverse_vector(world - origin_); }
 
 private:
-    /// Of the axes with each in turn replaced by `v`, the third negated, and of the axes themselves.
+    /// Returns Cramer's four determinants: det[v,y,z], det[x,v,z], -det[x,y,v] and det[x,y,z].
     SLOTH_DETAIL_INLINE Q volumes(Q v) const noexcept {
         const Q yz = quad::cross(m_[1], m_[2]), xv = quad::cross(m_[0], v);
         return quad::sums(v * yz, m_[2] * xv, m_[1] * xv, m_[0] * yz);
@@ -240,16 +248,19 @@ public:
         determinant_ = quad::sum(rows_[0] * quad::cross(rows_[1], rows_[2]));
     }
 
-    /// Whether the frame is finite, its unit axes span a volume above 1/2, none is more than some hundreds of
-    /// times as long as another, and their lengths lie within about 1e-5 to 1e6.
-    /// Cofactors then lose no digits, and no ancestor can be singular.
+    /// Whether cofactors are accurate for the frame, and no ancestor can be singular. That holds if it is
+    /// finite, its axes are 1e-5 to 1e6 long, they span a volume above 1/64 once each is brought to length 1,
+    /// and the frame is not squashed by more than about 8,000 to 1.
     SLOTH_DETAIL_INLINE bool is_well_conditioned() const noexcept {
         if (frame_.signs.has_zero() || !squared_lengths_.all_at_most(Q::splat(T(1e12)))) return false;
-        // The product of the three, in each lane. A share of one added to the others makes a thin frame fail.
-        const Q own = squared_lengths_, share = own * Q::splat(T(0x1p-18));
-        const Q product = own * (quad::yzx(own) + share) * (own.template shuffle<2, 0, 1, 3>() + share);
-        const Q twice = determinant_ + determinant_;
-        return (product + Q::splat(T(1e-30))).all_at_most(twice * twice);
+        // Each lane gets the product of the three squared lengths, which over 4096 must not exceed the
+        // squared determinant. It first adds a small share of its own length to the other two, so that an
+        // axis which is far thinner than the longest counts as longer than it is, and fails the test.
+        const Q own = squared_lengths_, share = own * Q::splat(T(0x1p-14));
+        const Q product = own * Q::splat(T(0x1p-12)) *
+                          ((quad::yzx(own) + share) * (own.template shuffle<2, 0, 1, 3>() + share));
+        return product.all_at_most(determinant_ * determinant_) &&
+               Q::of(T(1e-10), T(1e-10), T(1e-10), 0).all_at_most(own);
     }
 
     /// The same, with axes that are perpendicular to rounding, and signs that fit the determinant.
@@ -284,6 +295,17 @@ public:
     SLOTH_DETAIL_INLINE Vec3<T> inverse_point(const Vec3<T>& world) const noexcept {
         return inverse_vector(world - frame_.origin());
     }
+
+    /// The square of how far the rounding of a world position can move it in this frame. It allows for terms
+    /// of that product which cancel under shear.
+    SLOTH_DETAIL_INLINE T noise_of(const Vec3<T>& world) const noexcept {
+        const Q point = quad::of(world), origin = frame_.column(3) * Q::of(1, 1, 1, 0);
+        const Q columns = inverse_column(0) * inverse_column(0) + inverse_column(1) * inverse_column(1) +
+                          inverse_column(2) * inverse_column(2);
+        const Q offset = point - origin, size = point * point + offset * offset * Q::splat(4096);
+        return quad::first(quad::sum(columns) * quad::sum(size)) * (rounding<T> * rounding<T>);
+    }
+
     SLOTH_DETAIL_INLINE Mat3<T> inverse() const noexcept {
         return {quad::to_vec3(inverse_column(0)), quad::to_vec3(inverse_column(1)),
                 quad::to_vec3(inverse_column(2))};

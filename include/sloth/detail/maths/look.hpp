@@ -11,8 +11,11 @@ enum class Sight { point, direction };
 
 /// Stores a unit rotation, but marks nothing if the node has it already.
 template <NodeView V>
-SLOTH_DETAIL_INLINE void turn_to(V node, const QuatOf<V>& rotation) noexcept {
-    if (!same(rotation, node.local().rotation())) sole_writer(node).set_rotation(rotation);
+SLOTH_DETAIL_INLINE void turn_to(V node, Quad<ScalarOf<V>> rotation) noexcept {
+    const QuatOf<V> present = node.local().rotation();
+    if (quad::first(rotation) == present.x && same(quad::to_quat(rotation), present)) [[unlikely]]
+        return;
+    sole_writer(node).set_rotation(quad::to_quat(rotation));
 }
 
 template <NodeView V>
@@ -36,7 +39,7 @@ SLOTH_DETAIL_NOINLINE Status general_look(V node, Sight kind, const Vec3Of<V>& t
     store(turned.trs.rotation, space.rotation(aimed));
     const bool drawn = has_direction(above(node).frame() * turned.frame(), Axes::forward);
     return with_unit(drawn ? turned.rotation() : singular_rotation_for(node, glm::quat_cast(aimed)),
-                     [&](const Quat<T>& rotation) { turn_to(node, rotation); });
+                     [&](const Quat<T>& rotation) { turn_to(node, quad::of(rotation)); });
 }
 
 template <Sight kind, NodeView V>
@@ -78,7 +81,7 @@ Status look(V node, const Vec3Of<V>& target, const Vec3Of<V>& up) noexcept {
     } else {
         return general_look(node, kind, target, up);
     }
-    turn_to(node, quad::to_quat(turn));
+    turn_to(node, turn);
     return Status::ok;
 }
 

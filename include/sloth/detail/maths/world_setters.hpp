@@ -23,11 +23,20 @@ SLOTH_DETAIL_INLINE bool has_moderate_scale(V node) noexcept {
            scale.x + scale.y + scale.z < T(1e20);
 }
 
-/// The world values that are not null, as local ones. `turn_slack` says how much the parent's shape may have
-/// amplified the rotation's rounding.
+/// A world setter's new locals, and how far from the present ones they may lie and yet be only their
+/// rounding. Both limits are squares.
+template <Scalar T>
+struct NewLocals {
+    Trs<T> trs;
+    T position_noise = 0, rotation_noise = 0;
+};
+
+/// The world values that are not null, as local ones.
 template <NodeView V>
 SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* position, const QuatOf<V>* rotation,
-                                                Trs<ScalarOf<V>>& trs, ScalarOf<V>& turn_slack) noexcept {
+                                                NewLocals<ScalarOf<V>>& found) noexcept {
+    using T = ScalarOf<V>;
+    Trs<T>& trs = found.trs;
     if (position) trs.position = *position;
     if (rotation) trs.rotation = *rotation;
     if (const Status status = normalise(trs.rotation); status != Status::ok) return status;
@@ -36,13 +45,14 @@ SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* positio
 
     if (place.is_direct() && has_moderate_scale(node)) {
         if (const FastFrame fast(place.parent.cached_frame()); fast.is_well_conditioned()) {
-            turn_slack = ScalarOf<V>(1e-4);
             if (position) trs.position = fast.inverse_point(*position);
+            if (position) found.position_noise = fast.noise_of(*position);
             if (rotation) trs.rotation = fast.template local_rotation<AxesOf<V>>(trs.rotation);
+            found.rotation_noise = T(1e-4);
             return normalise(trs.rotation);
         }
     }
-    turn_slack = 4;
+    found.position_noise = found.rotation_noise = (std::numeric_limits<T>::max)();
     const FrameOf<V> frame = place.frame();
     const InverseOf<V> space = place.inverse(frame);
     if (space.status != Status::ok) return space.status;
@@ -57,47 +67,38 @@ SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* positio
     return normalise(trs.rotation);
 }
 
-/// What a world setter has to store. It leaves a part alone unless `moves` or `turns` says otherwise.
-template <Scalar T>
-struct PoseChange {
-    Quad<T> position, rotation;
-    Status status = Status::ok;
-    bool moves = false, turns = false;
-};
-
-/// Whether `position` may be the node's present world position. Unlike a read, this computes no matrix.
+/// Whether the node has a world value already: its getter gives that value, or `local`, which was worked out
+/// from it, is what the node has.
 template <NodeView V>
-SLOTH_DETAIL_INLINE bool may_be_at(V node, const Vec3Of<V>& position) noexcept {
+SLOTH_DETAIL_NOINLINE bool has_world_position(V node, const Vec3Of<V>& position,
+                                              Quad<ScalarOf<V>> local) noexcept {
+    return same(quad::to_vec3(local), node.local().position()) ||
+           (node.parent() && same(node.cached_frame().origin(), position));
+}
+template <NodeView V>
+SLOTH_DETAIL_NOINLINE bool has_world_rotation(V node, const QuatOf<V>& rotation,
+                                              Quad<ScalarOf<V>> local) noexcept {
     using T = ScalarOf<V>;
-    using Q = Quad<T>;
-    if (!above(node).is_direct()) return true;
-    const FrameRef<T> frame = node.parent().cached_frame();
-    const Q origin = frame.column(3) * Q::of(1, 1, 1, 0);
-    const Q offset =
-        quad::combine(frame.column(0), frame.column(1), frame.column(2), quad::of(node.local().position()));
-    // A far origin is rounded once. The offset gets more slack, since its terms may cancel under shear.
-    const Q slack = origin * origin + offset * offset * Q::splat(T(1 << 18));
-    return quad::is_close(origin + offset, quad::of(position),
-                          quad::sum(slack) * Q::splat(rounding<T> * rounding<T>));
+    return is_same_rotation(quad::to_quat(local), node.local().rotation(), T(0)) ||
+           (node.parent() && is_same_rotation(rotation, world_rotation(node), epsilon<T>));
 }
 
-template <NodeView V>
-SLOTH_DETAIL_NOINLINE bool has_world_rotation(V node, const QuatOf<V>& rotation) noexcept {
-    return is_same_rotation(rotation, world_rotation(node), epsilon<ScalarOf<V>>);
-}
-
-/// Works out the locals for the world values that are not null, and stores nothing.
-template <NodeView V>
-SLOTH_DETAIL_INLINE PoseChange<ScalarOf<V>> change_for(V node, const Vec3Of<V>* position,
-                                                       const QuatOf<V>* rotation) noexcept {
+/// Works out the locals for the world values that are not null. Unless it refuses, it calls
+/// `use(moves, position, turns, rotation)`, where `moves` and `turns` say which of the two differ from the
+/// node's.
+template <NodeView V, class Use>
+SLOTH_DETAIL_INLINE Status with_locals_for(V node, const Vec3Of<V>* position, const QuatOf<V>* rotation,
+                                           Use&& use) noexcept {
     using T = ScalarOf<V>;
     using Q = Quad<T>;
-    Q place = Q::splat(0), turn = Q::of(0, 0, 0, 1);
-    const bool is_root = !node.parent();
-    bool is_fast = is_root || (above(node).is_direct() && (!rotation || has_moderate_scale(node)));
-    if (is_root) {
+    Q place = Q::splat(0), turn = Q::of(0, 0, 0, 1), turn_noise = Q::splat(1024 * rounding<T> * rounding<T>);
+    const Q old_place = quad::of(node.local().position());
+    bool may_stay = true;
+    bool is_fast = above(node).is_direct() && (!rotation || has_moderate_scale(node));
+    if (!node.parent()) {
         is_fast = (!position || is_finite(*position)) && (!rotation || is_unit(*rotation));
         if (position) place = quad::of(*position);
+        may_stay = quad::first(place) == quad::first(old_place);
         if (rotation) turn = quad::of(*rotation);
     } else if (is_fast) {
         const UniformFrame space(node.parent().cached_frame());
@@ -110,48 +111,55 @@ SLOTH_DETAIL_INLINE PoseChange<ScalarOf<V>> change_for(V node, const Vec3Of<V>* 
             is_fast = is_at_most(quad::first(square + quad::sum(place * place)), T(1e36)) &&
                       quad::first(square) > T(1e-30);
             if (is_fast && rotation) turn = turn / square.sqrt();
+            if (position) may_stay = space.may_be_rounding(place, old_place, quad::of(*position));
         }
     }
-    T turn_slack = 1024 * rounding<T> * rounding<T>;
     if (!is_fast) [[unlikely]] {
-        Trs<T> trs;
-        Status status = general_local_pose(node, position, rotation, trs, turn_slack);
-        if (status == Status::ok && !is_finite(trs.position)) status = Status::not_finite;
-        if (status != Status::ok) return {place, turn, status};
-        place = quad::of(trs.position);
-        turn = quad::of(trs.rotation);
+        NewLocals<T> found;
+        if (const Status status = general_local_pose(node, position, rotation, found); status != Status::ok)
+            return status;
+        if (!is_finite(found.trs.position)) return Status::not_finite;
+        place = quad::of(found.trs.position);
+        turn = quad::of(found.trs.rotation);
+        may_stay = quad::is_close(place, old_place, Q::splat(found.position_noise));
+        turn_noise = Q::splat(found.rotation_noise);
     }
 
     // The way to the world and back is off by a few bits, and often by the same ones. That would add up if a
     // value were read and written back in each tick, so a node that has the value already keeps its locals.
-    // Finding out takes a world read, which a cheap test spares for all values that are clearly new.
-    PoseChange<T> change{place, turn, Status::ok, position != nullptr, rotation != nullptr};
-    if (position) {
-        change.moves = !same(quad::to_vec3(place), node.local().position());
-        if (change.moves && !is_root && may_be_at(node, *position)) [[unlikely]]
-            change.moves = !same(node.cached_frame().origin(), *position);
-    }
+    // Finding out takes a world read, which is spared for every new local that is clearly not the old one.
+    bool moves = position != nullptr, turns = rotation != nullptr;
     const Q old_turn = quad::of(node.local().rotation());
-    if (rotation && quad::is_close(turn * turn, old_turn * old_turn, Q::splat(turn_slack))) [[unlikely]] {
-        change.turns = !is_same_rotation(quad::to_quat(turn), node.local().rotation(), T(0)) &&
-                       (is_root || !has_world_rotation(node, *rotation));
-    }
-    return change;
+    if (position && may_stay) [[unlikely]]
+        moves = !has_world_position(node, *position, place);
+    if (rotation && quad::is_close(turn * turn, old_turn * old_turn, turn_noise)) [[unlikely]]
+        turns = !has_world_rotation(node, *rotation, turn);
+    use(moves, place, turns, turn);
+    return Status::ok;
 }
+
+/// Stores what `with_locals_for` has found.
+template <NodeView V>
+struct StoreLocals {
+    V node;
+
+    SLOTH_DETAIL_INLINE void operator()(bool moves, Quad<ScalarOf<V>> place, bool turns,
+                                        Quad<ScalarOf<V>> turn) const noexcept {
+        if (moves && turns) [[likely]] {
+            sole_writer(node).set_pose(quad::to_vec3(place), quad::to_quat(turn));
+        } else if (moves) {
+            sole_writer(node).set_position(quad::to_vec3(place));
+        } else if (turns) {
+            sole_writer(node).set_rotation(quad::to_quat(turn));
+        }
+    }
+};
 
 /// Sets the world values that are not null, all or none.
 template <NodeView V>
 SLOTH_DETAIL_INLINE Status set_world_pose(V node, const Vec3Of<V>* position,
                                           const QuatOf<V>* rotation) noexcept {
-    const auto change = change_for(node, position, rotation);
-    if (change.moves && change.turns) {
-        sole_writer(node).set_pose(quad::to_vec3(change.position), quad::to_quat(change.rotation));
-    } else if (change.moves) {
-        sole_writer(node).set_position(quad::to_vec3(change.position));
-    } else if (change.turns) {
-        sole_writer(node).set_rotation(quad::to_quat(change.rotation));
-    }
-    return change.status;
+    return with_locals_for(node, position, rotation, StoreLocals<V>{node});
 }
 
 template <NodeView V>

@@ -66,6 +66,11 @@ private:
     using V = Quad<T>;
     using Four = baseline::Four<V>;
 
+    // The layout of a `PackedTrs`, in scalars. It starts with the position.
+    static constexpr std::size_t local_size = sizeof(PackedTrs<T>) / sizeof(T);
+    static constexpr std::size_t scale_at = offsetof(PackedTrs<T>, scale) / sizeof(T);
+    static constexpr std::size_t rotation_at = offsetof(PackedTrs<T>, rotation) / sizeof(T);
+
     /// A mark holds the epoch in which the mover was computed, and below that the signs of its frame.
     static constexpr std::uint32_t one_epoch = 16;
 
@@ -81,15 +86,16 @@ private:
             return;
         }
         const Mover* const movers = step.movers().data();
-        PackedTrs<T> blended[batch_size + 1];
+        // Scalars, since an array of `PackedTrs` would be initialised at every call.
+        T blended[batch_size * local_size];
         blend_locals(step, batch, blended);
-        const PackedTrs<T>* next_blended = blended;
+        const T* next_blended = blended;
         for (const std::uint32_t number : batch) {
             const Mover& mover = movers[number];
             // Which of the two it takes cannot be predicted, so these pick without a branch.
-            const PackedTrs<T>* const locals[] = {&step[mover.entry].to, next_blended};
-            const PackedTrs<T>& local = *locals[mover.has_from];
-            next_blended += mover.has_from;
+            const T* const locals[] = {reinterpret_cast<const T*>(&step[mover.entry].to), next_blended};
+            const T* const local = locals[mover.has_from];
+            next_blended += mover.has_from * local_size;
             if (!mover.is_plain) [[unlikely]] {
                 compute_general(step, number);
                 continue;
@@ -103,14 +109,14 @@ private:
                 parent = &step.end_matrix(mover.parent)[0].x;
                 parent_signs = mover.from_signs;
             }
-            compose(parent, local.position, local.rotation, local.scale, &matrices[number][0].x);
+            compose(parent, local, local + rotation_at, local + scale_at, &matrices[number][0].x);
             marks_[number] = epoch_ | parent_signs.bits;
         }
     }
 
     /// Stores the local of each mover that `has_from`, one after another.
     SLOTH_DETAIL_INLINE void blend_locals(const Step<T, Axes>& step, std::span<const std::uint32_t> batch,
-                                          PackedTrs<T>* out) const noexcept {
+                                          T* out) const noexcept {
         const Mover* const movers = step.movers().data();
         const PackedTrs<T>*from[batch_size + 4], *to[batch_size + 4];
         std::size_t count = 0;
@@ -143,9 +149,9 @@ private:
             return V::load(a).plus(V::load(b) - V::load(a), alpha);
         };
         for (std::size_t i = 0; i < count; ++i) {
-            mix(from[i]->position, to[i]->position).store(out[i].position);
-            mix(from[i]->scale, to[i]->scale).store(out[i].scale);
-            V::load(turned + 4 * i).store(out[i].rotation);
+            mix(from[i]->position, to[i]->position).store(out + i * local_size);
+            mix(from[i]->scale, to[i]->scale).store(out + i * local_size + scale_at);
+            V::load(turned + 4 * i).store(out + i * local_size + rotation_at);
         }
     }
 

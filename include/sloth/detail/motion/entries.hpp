@@ -31,19 +31,28 @@ struct EntryCounts {
 /// Stands for no element of an array.
 inline constexpr std::uint32_t no_index = no_slot;
 
-/// Leaves an eighth spare when it has to allocate again, where `resize` alone would double the array.
+/// Leaves a sixteenth spare when it has to allocate again, where `resize` alone would double the array.
 template <class Items>
 void grow_to(Items& items, std::size_t count, const typename Items::value_type& initial = {}) {
     if (items.size() >= count) return;
-    if (items.capacity() < count) items.reserve((std::max)(count, items.size() + items.size() / 8));
+    if (items.capacity() < count) items.reserve((std::max)(count, items.size() + items.size() / 16));
     items.resize(count, initial);
 }
 
-/// Starts to load an element of an array that begins on a cache line. The index need not be valid.
+/// Starts to load an element of an array. The index need not be valid.
 template <class Item>
 SLOTH_DETAIL_INLINE void prefetch(const Item* items, std::size_t index) noexcept {
     prefetch_bytes<sizeof(Item)>(items, index * sizeof(Item));
 }
+
+/// For `SlotSet::drain`. A lambda would not do: unless it is inlined, g++ deletes a call that only
+/// prefetches.
+template <class Item>
+struct Prefetcher {
+    const Item* items;
+
+    SLOTH_DETAIL_INLINE void operator()(std::uint32_t index) const noexcept { prefetch(items, index); }
+};
 
 /// The same as `!=`, but it tests the origin first, since nearly all that moves at all moves that.
 template <Scalar T>
@@ -76,6 +85,8 @@ public:
     SLOTH_DETAIL_INLINE void prefetch(Entry entry) const noexcept {
         detail::prefetch(parts_[entry / first_intermediate].data(), number_of(entry));
     }
+
+    Prefetcher<Item> tracked_prefetcher() const noexcept { return {parts_[0].data()}; }
 
 private:
     std::array<LineVector<Item>, 2> parts_;

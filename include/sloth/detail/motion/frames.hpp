@@ -26,12 +26,19 @@ public:
     std::size_t capacity() const noexcept { return places_.size(); }
 
     SLOTH_DETAIL_INLINE Motion<T, Axes> operator[](std::uint32_t slot) const noexcept {
-        if (slot >= capacity()) return {Mat4<T>(T(0)), Mat4<T>(T(0))};
-        const Place place = places_[slot];
-        const Mat4<T>& current = place.now == at_rest ? resting_[slot] : drawing_.matrices[place.now];
-        if (place.before == same_as_now) return {current, current};
-        return {place.before == at_rest ? resting_[slot] : last_matrices_[place.before], current};
+        Mat4<T> at_rest_matrix;
+        const Mat4<T>*previous = &at_rest_matrix, *current = &at_rest_matrix;
+        const std::uint32_t now = slot < capacity() ? places_[slot].now : at_rest;
+        const std::uint32_t before = slot < capacity() ? places_[slot].before : same_as_now;
+        if (now == at_rest || before == at_rest) [[unlikely]]
+            store_resting(slot, at_rest_matrix);
+        // A drain goes by rising slot, which is mostly the order of the cells too.
+        if (now != at_rest) current = cell_and_prefetch(drawing_.matrices, now);
+        if (before != at_rest)
+            previous = before == same_as_now ? current : cell_and_prefetch(last_matrices_, before);
+        return {load_matrix(&(*previous)[0].x), load_matrix(&(*current)[0].x)};
     }
+    auto prefetcher() const noexcept { return Prefetcher<Place>{places_.data()}; }
 
     /// A copy of the slots below `size`, with no memory to spare. The others count as empty.
     DrawnFrames first(std::size_t size) const {
@@ -97,15 +104,33 @@ private:
         std::uint32_t life = 0;  ///< `Record::life` of the node that was drawn. 0 for none.
     };
 
+    /// A matrix without its bottom row, which follows from whether the slot has a node.
+    struct Resting {
+        T columns[4][3] = {};
+    };
+
+    SLOTH_DETAIL_INLINE static const Mat4<T>* cell_and_prefetch(const LineVector<Mat4<T>>& cells,
+                                                                std::uint32_t cell) noexcept {
+        prefetch(cells.data(), std::size_t{cell} + 24);
+        return &cells[cell];
+    }
+
+    SLOTH_DETAIL_NOINLINE void store_resting(std::uint32_t slot, Mat4<T>& out) const noexcept {
+        out = Mat4<T>(T(0));
+        if (slot >= capacity() || places_[slot].life == 0) return;
+        const auto& columns = resting_[slot].columns;
+        out = make_affine<T>({load(columns[0]), load(columns[1]), load(columns[2])}, load(columns[3]));
+    }
+
     void grow(std::size_t size, std::size_t count) {
         changed.grow((std::max)(size, count));
         stale_.grow(size);
-        grow_to(resting_, size, Mat4<T>(T(0)));
+        grow_to(resting_, size);
         grow_to(places_, size);
     }
     void grow_cells(std::size_t cells) {
         if (cells <= last_matrices_.size()) return;
-        cells = (std::max)(cells, last_matrices_.size() + last_matrices_.size() / 8);
+        cells = (std::max)(cells, last_matrices_.size() + last_matrices_.size() / 16);
         drawing_.grow(cells);
         grow_to(last_matrices_, cells);
     }
@@ -119,10 +144,11 @@ private:
             drawing_.compute(step, end - first,
                              [first](std::size_t i) { return static_cast<std::uint32_t>(first + i); });
             for (auto number = static_cast<std::uint32_t>(first); number < end; ++number) {
-                if (number + batch < movers.size()) {
-                    const Mover& later = movers[number + batch];
-                    step.prefetch_record(later.entry);
-                    if (later.has_from && later.parent != no_entry) step.prefetch_end(later.parent);
+                if (number + 2 * batch < movers.size()) {
+                    step.prefetch_mover(number + batch);
+                    prefetch(places_.data(), movers[number + batch].entry);
+                    prefetch(movers.data(), number + 2 * batch);
+                    prefetch(drawing_.matrices.data(), number + batch);
                 }
                 const Mover& mover = movers[number];
                 if (is_intermediate(mover.entry)) continue;
@@ -141,7 +167,9 @@ private:
         Place& place = places_[slot];
         // A slot that jumps from one rest to another needs a cell for one frame, since it has two matrices.
         place.now = place.before == at_rest ? free_cell++ : at_rest;
-        (place.now == at_rest ? resting_[slot] : drawing_.matrices[place.now]) = matrix;
+        if (place.now != at_rest) drawing_.matrices[place.now] = matrix;
+        for (glm::length_t i = 0; place.now == at_rest && i < 4; ++i)
+            store(resting_[slot].columns[i], Vec3<T>(matrix[i]));
         return place.before != same_as_now;
     }
 
@@ -150,14 +178,18 @@ private:
                                         const Mat4<T>& matrix) noexcept {
         SLOTH_DETAIL_VISIT();
         Place& place = places_[slot];
-        const bool moved = differ(place.now == at_rest ? resting_[slot] : last_matrices_[place.now], matrix);
+        Mat4<T> at_rest_matrix;
+        if (place.now == at_rest) [[unlikely]]
+            store_resting(slot, at_rest_matrix);
+        const bool moved = differ(
+            place.now == at_rest ? at_rest_matrix : *cell_and_prefetch(last_matrices_, place.now), matrix);
         if (moved || place.before != same_as_now) changed.insert(slot);
         place.before = moved && place.life == life ? place.now : same_as_now;
         place.life = life;
     }
 
     std::vector<Place> places_;
-    LineVector<Mat4<T>> resting_;
+    std::vector<Resting> resting_;
     Drawing<T, Axes> drawing_;
     LineVector<Mat4<T>> last_matrices_;
     SlotSet stale_;  ///< The slots that the next frame has to look at, even if they stand still by then.

@@ -90,8 +90,10 @@ private:
         const std::span<const std::uint32_t> all = list(step, animated_, false);
         const std::span<const std::uint32_t> rest(std::lower_bound(all.begin(), all.end(), first), all.end());
         batch.size = (std::min)(batch_size, rest.size());
-        for (std::size_t i = batch_size; i < 2 * batch_size && i < rest.size(); ++i)
-            step.prefetch_record(rest[i]);
+        // The processor's own prefetcher follows slots that lie close together.
+        if (rest.size() >= 2 * batch_size && rest[2 * batch_size - 1] - rest[batch_size] > 2 * batch_size)
+            for (const std::uint32_t slot : rest.subspan(batch_size, batch_size))
+                step.prefetch_mover(step.mover_of(slot));
         compute(step, rest.first(batch.size), alpha);
         for (std::size_t i = 0; i < batch.size; ++i) {
             batch.slot[i] = rest[i];

@@ -150,9 +150,7 @@ Status MotionHistory<Node>::drain(std::size_t channel, Changed&& changed) {
         const motion_type copy = motion(slot);  // The callback may capture.
         changed(slot, copy);
     };
-    channels_.pending(channel, step_.size().tracked).drain(visit, [&](std::uint32_t slot) {
-        step_.prefetch_end(slot);
-    });
+    channels_.pending(channel, step_.size().tracked).drain(visit, step_.end_prefetcher());
     return Status::ok;
 }
 
@@ -214,11 +212,12 @@ template <Followable Node>
 template <detail::MotionCallback<Node> Changed>
 Status MotionHistory<Node>::drain_drawn(std::size_t channel, Changed&& changed) {
     if (channel >= detail::Channels::limit) return Status::bad_index;
-    drawn_channels_.pending(channel, frames_.count()).drain([&](std::uint32_t slot) {
+    const auto visit = [&](std::uint32_t slot) {
         if (slot >= frames_.count()) return;
         const motion_type copy = frames_[slot];  // The callback may begin a frame.
         changed(slot, copy);
-    });
+    };
+    drawn_channels_.pending(channel, frames_.count()).drain(visit, frames_.prefetcher());
     return Status::ok;
 }
 

@@ -201,6 +201,8 @@ private:
     /// Makes a still entry a mover that starts where it is now.
     SLOTH_DETAIL_INLINE std::uint32_t add_mover(Entry entry, const Record<T>& own) const noexcept {
         const std::uint32_t number = step_.mover_count_++;
+        prefetch(step_.starts_.data(), number + 24);
+        prefetch(step_.movers_.data(), number + 32);
         step_.mover_of_[entry] = number;
         step_.movers_[number] = {entry, own.parent, own.life, own.to_signs};
         step_.starts_[number] = step_.ends_[entry];

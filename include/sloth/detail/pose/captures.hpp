@@ -90,8 +90,8 @@ public:
         return product;
     }
 
-    /// From the top down and on the pose's own kernel, so that the ends are what the pose had, bit for bit.
-    /// A path too long for the stack goes in stretches, which are then multiplied.
+    /// It multiplies from the top down and on the pose's own kernel, so that the ends are what the pose had,
+    /// bit for bit. A path too long for the stack goes in stretches, which are then multiplied.
     Mat4<T> model(const SkeletonData<T>& skeleton, std::size_t joint, T alpha) const noexcept {
         Mat4<T> below(T(1));
         for (bool first = true; joint < size(); first = false) {
@@ -99,14 +99,11 @@ public:
             for (; joint < size() && length < std::size(path);
                  joint = static_cast<std::size_t>(skeleton.parents[joint]))
                 path[length++] = joint;
+            std::reverse(path, path + length);
 
             Mat4<T> stretch(T(1));
-            while (length > 0) {
-                const JointStep in_place{0, 0};
-                const Trs<T> own_and_spare[] = {local(path[--length], alpha), {}};
-                with_fastest_backend<T>(
-                    [&](auto backend) { compute_path(backend, &in_place, 1, own_and_spare, &stretch); });
-            }
+            for (std::size_t done = 0; done < length; done += steps_at_once)
+                multiply(stretch, {path + done, (std::min)(steps_at_once, length - done)}, alpha);
             below = first ? stretch : stretch * below;
         }
         return below;
@@ -134,12 +131,31 @@ private:
         return differ() ? between(previous_[joint], last_[joint], alpha) : last_[joint];
     }
 
+    /// Whether the vector kernel can blend the two captures.
+    bool can_fade(T alpha) const noexcept { return differ() && !state_.flips && alpha > 0 && alpha < 1; }
+
+    /// Multiplies `model` by the locals of a few joints at `alpha`.
+    void multiply(Mat4<T>& model, std::span<const std::size_t> joints, T alpha) const noexcept {
+        // The kernel reads a scalar past the last local.
+        Trs<T> locals[steps_at_once + 1], ends[steps_at_once];
+        for (std::size_t i = 0; i < joints.size(); ++i) {
+            locals[i] = can_fade(alpha) ? previous_[joints[i]] : local(joints[i], alpha);
+            ends[i] = last_[joints[i]];
+        }
+        if (can_fade(alpha)) fade_joints(locals, {ends, alpha}, steps_at_once, locals);
+        with_fastest_backend<T>([&](auto backend) {
+            const JointStep in_place{0, 0};
+            for (std::size_t i = 0; i < joints.size(); ++i)
+                compute_path(backend, &in_place, 1, locals + i, &model);
+        });
+    }
+
     const Mat4<T>* compute_in(std::byte* scratch, const SkeletonData<T>& skeleton, T alpha) const noexcept {
         Mat4<T>* const models = models_in<T>(scratch);
         const Trs<T>* locals = differ() && alpha == 0 ? previous_.data() : last_.data();
         if (differ() && alpha != 0 && alpha != 1) {
             auto* const blended = reinterpret_cast<Trs<T>*>(models + size());
-            if (!state_.flips && alpha > 0 && alpha < 1) {
+            if (can_fade(alpha)) {
                 fade_joints(previous_.data(), {last_.data(), alpha}, size(), blended);
             } else {
                 for (std::size_t joint = 0; joint < size(); ++joint) blended[joint] = local(joint, alpha);
