@@ -3,6 +3,13 @@
 
 find_package(TBB CONFIG QUIET)
 find_package(EnTT CONFIG QUIET)
+# Bullet's own package file gives relative paths, and CMake's module makes no target.
+find_package(Bullet MODULE QUIET)
+if(BULLET_FOUND)
+  add_library(sloth_bullet INTERFACE)
+  target_include_directories(sloth_bullet SYSTEM INTERFACE ${BULLET_INCLUDE_DIRS})
+  target_link_libraries(sloth_bullet INTERFACE ${BULLET_DYNAMICS_LIBRARY} ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
+endif()
 add_custom_target(sloth_recipes)
 
 function(add_recipe source)
@@ -24,6 +31,13 @@ function(add_recipe source)
       return()
     endif()
     list(APPEND libraries TBB::tbb)
+  endif()
+  if(includes MATCHES "<btBullet")
+    if(NOT BULLET_FOUND)
+      sloth_skip("the recipe ${name}" "Bullet")
+      return()
+    endif()
+    list(APPEND libraries sloth_bullet)
   endif()
 
   sloth_add_small_program(sloth_${name} "${source}")
