@@ -48,6 +48,23 @@ case_consumers() {
     "$outside/copied"
 }
 
+# The one file is the same code as the separate headers for each kind of vectors, and a recipe needs nothing else.
+case_single_header() {
+    local compiler recipe=$root/examples/ragdoll.cpp
+    "$root/run" single-header
+    cp "$root/build/sloth.hpp" "$dir"
+    for compiler in g++ "g++ -DSLOTH_NO_SIMD" "aarch64-linux-gnu-g++ -idirafter /usr/include"; do
+        echo '#include <sloth/sloth.hpp>' | $compiler -std=c++20 -DNDEBUG -E -P -I"$root/include" -xc++ - -o "$dir/separate.ii"
+        echo '#include <sloth.hpp>' | $compiler -std=c++20 -DNDEBUG -E -P -I"$dir" -xc++ - -o "$dir/single.ii"
+        diff -wB "$dir/separate.ii" "$dir/single.ii"
+    done
+    echo '#include <sloth.hpp>' | one_error -std=c++20 g++ -std=c++17 -I"$dir"
+
+    sed 's|^#include <sloth/.*|#include "sloth.hpp"|' "$recipe" > "$dir/recipe.cpp"
+    g++ "${strict[@]/#-I*/-I$dir}" "$dir/recipe.cpp" -o "$dir/recipe"
+    cmake -DSOURCE="$recipe" -DCOMMAND="$dir/recipe" -P "$root/cmake/run_recipe.cmake"
+}
+
 # Both managers would download GLM, so glm/ has a package for each that wraps the installed one.
 case_conan() {
     tools managers
