@@ -29,7 +29,21 @@ function(add_snippet_test page)
 endfunction()
 
 add_custom_target(sloth_snippets)
-file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
 foreach(page IN LISTS pages)
   add_snippet_test("${page}")
 endforeach()
+
+# The README's program is built exactly as a reader would paste it, and has to print what it says.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md")
+file(READ "${PROJECT_SOURCE_DIR}/README.md" text)
+string(REGEX MATCH "```cpp\n([^`]*)```" ignored "${text}")
+set(pasted "${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp")
+file(CONFIGURE OUTPUT "${pasted}" CONTENT "@CMAKE_MATCH_1@" @ONLY)
+add_executable(sloth_readme "${pasted}")
+set_target_properties(sloth_readme PROPERTIES UNITY_BUILD OFF)
+target_compile_options(sloth_readme PRIVATE ${SLOTH_TEST_OPTIONS})
+sloth_own_target(sloth_readme)
+add_test(NAME snippets.README
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${pasted}" "-DCOMMAND=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:sloth_readme>"
+          -P "${PROJECT_SOURCE_DIR}/cmake/run_recipe.cmake")
