@@ -79,8 +79,8 @@ glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept 
     const T sign = T(parity), cc = a.cos * b.cos, sc = a.sin * b.cos, cs = a.cos * b.sin, ss = a.sin * b.sin;
     const T first = sc * c.cos + sign * cs * c.sin, middle = cs * c.cos - sign * sc * c.sin,
             last = cc * c.sin + sign * ss * c.cos;
-    const auto part = [&, i = i, j = j](glm::length_t axis) {
-        return axis == i ? first : axis == j ? middle : last;
+    const auto part = [&, first_axis = i, middle_axis = j](glm::length_t axis) {
+        return axis == first_axis ? first : axis == middle_axis ? middle : last;
     };
     return detail::make_quat(part(0), part(1), part(2), cc * c.cos - sign * ss * c.sin);
 }

@@ -53,6 +53,17 @@ TEST_CASE("a rollback reports the siblings whose order it changes, and no others
     CHECK(edited(world) == Slots{1, 2, 3});
 }
 
+TEST_CASE("a rollback reports a child whose parent's slot gets another node") {
+    World world;
+    const NodeId parent = world.create(), child = world.create(parent);
+    const World saved = world;
+    world.destroy(parent);
+    world[child].set_parent(world.create(), Keep::local);
+    edited(world);
+    world = saved;
+    CHECK(edited(world) == Slots{0, 1});
+}
+
 TEST_CASE("sleeping bodies that are written back are neither marked nor reported") {
     for (std::uint32_t seed = 0; seed < 40; ++seed) {
         CAPTURE(seed);

@@ -34,7 +34,7 @@ TEST_CASE_TEMPLATE("a loop visits each original once, whatever it adds or moves 
             case 1: node.parent()->add_child(added), added.place_before(node.next_sibling()); break;
             case 2: node.parent()->add_child(added), added.place_before(&node); break;
             case 3: node.add_child(added); break;
-            default: node.place_before(nullptr);
+            default: node.set_sibling_index(0), node.place_before(seed % 2 == 0 ? nullptr : &node);
             }
             return visited.size() <= originals.size();
         };

@@ -88,6 +88,51 @@ TEST_CASE("shrink_to_fit keeps ids, poses and pending releases") {
     for (const NodeId id : gone) CHECK((world.create().slot() == id.slot() && !world.contains(id)));
 }
 
+TEST_CASE("a world goes on after shrinking with changes still pending in the slots that went") {
+    World world;
+    const NodeId kept = world.create();
+    world.drain_local(0, [](std::uint32_t) {});
+    std::vector<NodeId> gone(1000);
+    for (NodeId& id : gone) id = world.create();
+    world[kept].world_matrix();
+    for (const NodeId id : gone) world.destroy(id);
+    world.shrink_to_fit();
+    world[kept].translate({1, 0, 0});
+    CHECK(world.world_matrices()[0][3].x == 1);
+    std::size_t reports = 0;
+    world.drain_local(0, [&](std::uint32_t slot) { reports += slot + 1; });
+    CHECK(reports == 1);
+}
+
+TEST_CASE("a history reports only slots that the world has, and every one that goes") {
+    World world;
+    History history;
+    world.create();
+    history.capture(world);
+    const World saved = world;
+    const History saved_history = history;
+    std::vector<float> drawn;
+    const auto draw = [&] {
+        drawn.resize(world.slot_count());
+        history.begin_frame(1);
+        history.drain_drawn(0, [&](std::uint32_t slot, const auto& pair) {
+            REQUIRE(slot < drawn.size());
+            drawn[slot] = pair.current[3].w;
+        });
+    };
+    const NodeId late = world.create_at(500);
+    history.capture(world);
+    draw();
+    SUBCASE("after a rollback by copy") { world = saved, history = saved_history; }
+    SUBCASE("after a rollback by move") { world = World(saved), history = History(saved_history); }
+    SUBCASE("after a capture") { world.destroy(late), history.capture(world); }
+    world.shrink_to_fit();
+    history.shrink_to_fit();
+    history.shrink_to_fit();
+    draw();
+    CHECK(std::count(drawn.begin(), drawn.end(), 1.0F) == 1);
+}
+
 #ifndef _WIN32
 
 template <class Action>

@@ -52,7 +52,12 @@ TEST_CASE_TEMPLATE("a history that captures in every frame leaves the pose to th
                    EACH_TICKING) {
     Knight<Scene> knight;
     decltype(knight.history) of_frames;
+    of_frames.capture(knight.source);
+    of_frames.teleport(knight.source, knight.name(knight.body));
+    of_frames.capture(knight.source);
     for (const float degrees : {40.0F, 80.0F}) {
+        knight.turn_arm(degrees - 5);
+        of_frames.capture(knight.source);
         knight.turn_arm(degrees);
         knight.capture();
         for (int frame = 0; frame < 3; ++frame) of_frames.capture(knight.source);
@@ -71,6 +76,8 @@ TEST_CASE_TEMPLATE("a pose goes on when its history is dropped or lies idle", Sc
     knight.capture();
     CHECK(knight.is_drawn_at(20, 0.5F));
 
+    // With no history left, the pose's own capture() moves it on.
+    first = {};
     knight.history = {};
     knight.turn_arm(80);
     knight.pose->capture();
@@ -106,6 +113,35 @@ TEST_CASE_TEMPLATE("a replaced pose gives one picture, wherever it is allocated"
     knight.turn_arm(40);
     knight.capture();
     CHECK(knight.is_drawn_at(degrees, 0.5F));
+}
+
+TEST_CASE("a pose is free again once another character has taken its slot") {
+    Knight<TickingNodes<float>> knight;
+    knight.destroy(knight.sword);
+    knight.source.untrack(knight.name(knight.body));
+    knight.add_pose(knight.add(), two_joints());
+    knight.capture();
+    knight.turn_arm(40);
+    knight.pose->capture();
+    CHECK(gap(knight.pose->model_matrix(0, 0.5F), glm::mat4_cast(roll(20))) < 1e-5);
+}
+
+TEST_CASE("a rollback by std::swap keeps what was drawn last, for the motion vectors") {
+    TickingWorld game;
+    const std::size_t ship = game.add();
+    sloth::Motion<float> drawn;
+    const auto draw_at = [&](float x) {
+        game[ship].set_local_position({x, 0, 0});
+        game.capture();
+        game.history.begin_frame(1);
+        game.history.drain_drawn(0, [&](std::uint32_t, const sloth::Motion<float>& pair) { drawn = pair; });
+    };
+    draw_at(1);
+    TickingWorld saved = game;
+    draw_at(10);
+    std::swap(game, saved);
+    draw_at(2);
+    CHECK((drawn.previous[3].x == 10 && drawn.current[3].x == 2));
 }
 
 TEST_CASE("the sword is on the drawn hand after a rollback of the world alone") {

@@ -6,6 +6,10 @@
 
 namespace sloth::detail {
 
+template <class Array, class Item>
+concept BorrowedArrayOf =
+    std::ranges::borrowed_range<Array> && std::convertible_to<Array, std::span<const Item>>;
+
 /// A `std::span<const Item>` that cannot be made from a temporary array, which it would outlive.
 template <class Item>
 struct BorrowedSpan : std::span<const Item> {
@@ -13,10 +17,8 @@ struct BorrowedSpan : std::span<const Item> {
 
     BorrowedSpan() = default;
 
-    template <std::ranges::borrowed_range Array>
-    requires std::convertible_to<Array, Span> BorrowedSpan(
-        Array&& array)  // NOLINT(bugprone-forwarding-reference-overload)
-        : Span(array) {}
+    template <BorrowedArrayOf<Item> Array>
+    BorrowedSpan(Array&& array) : Span(array) {}  // NOLINT(bugprone-forwarding-reference-overload)
 
     /// From a pointer or iterator, and a count or an end.
     template <std::contiguous_iterator Iterator>

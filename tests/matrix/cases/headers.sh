@@ -21,6 +21,7 @@ check_layers() {
 check_misuse() {
     local marks='refused$'
     [[ $* != *NODISCARD* ]] || marks='refused( on request)?$'
+    [[ $1 != clang* ]] || set -- "$@" -ferror-limit=0
     "$@" "${strict[@]}" -c "$here/misuse.cpp" -o "$dir/misuse.o" 2> "$dir/errors" || true
     diff <(grep -nE "// $marks" "$here/misuse.cpp" | cut -d: -f1) \
         <(sed -nE 's/.*misuse\.cpp:([0-9]+):[0-9]+: +(error|required from here|note: in instantiation).*/\1/p' "$dir/errors" | sort -nu)

@@ -28,8 +28,11 @@ public:
         return *this;
     }
 
-    /// The next drain is that of a new channel.
-    void cancel() noexcept { drains_ = {}; }
+    /// Makes the next drain that of a new channel. Until then, the source still knows that it is followed.
+    void start_over() noexcept {
+        if (drains_) ++*drains_;
+    }
+    explicit operator bool() const noexcept { return static_cast<bool>(drains_); }
 
 private:
     friend class Channels;

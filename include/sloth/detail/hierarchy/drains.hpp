@@ -134,12 +134,12 @@ std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& in) {
             if (index >= ghosts.first && index <= ghosts.last) in.worlds[index] = Mat4<T>(T(0));
         });
     }
-    if (in.slot_count < in.worlds.size()) return std::span(in.worlds).subspan(1, in.slot_count);
+    if (in.slot_count < in.capacity) return std::span(in.worlds).subspan(1, in.slot_count);
 
     // Readers that take no lock may be using the hierarchy's own array, so that cannot grow here. They may
     // also be using what an earlier call gave, so only the matrices that differ are stored.
     in.padded_worlds.resize(in.slot_count, Mat4<T>(T(0)));
-    for (std::size_t index = 1; index < in.worlds.size(); ++index)
+    for (std::size_t index = 1; index < in.capacity; ++index)
         if (std::memcmp(&in.padded_worlds[index - 1], &in.worlds[index], sizeof(Mat4<T>)) != 0)
             in.padded_worlds[index - 1] = in.worlds[index];
     return in.padded_worlds;

@@ -35,7 +35,8 @@ void shrink(HierarchyStorage<T, Axes>& in) {
     // out.
     in.serial_base += 2 * *std::max_element(&in.uses[capacity], in.uses.data() + in.capacity);
     in.capacity = capacity;
-    in.unresolved.erase_from(capacity);
+    for (SlotSet* const set : {&in.outdated, &in.moved, &in.unresolved, &in.edited})
+        set->erase_from(capacity);
     CleanChildren& list = in.clean_children;
     const auto is_cut = [&](std::uint32_t index) { return index >= capacity; };
     list.count =

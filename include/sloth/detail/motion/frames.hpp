@@ -22,7 +22,6 @@ public:
 
     /// How many slots the consumers' buffers have. Those from `capacity()` on are empty, and take no memory.
     std::size_t count() const noexcept { return count_; }
-    void limit_count(std::size_t count) noexcept { count_ = (std::min)(count_, count); }
     std::size_t capacity() const noexcept { return places_.size(); }
 
     SLOTH_DETAIL_INLINE Motion<T, Axes> operator[](std::uint32_t slot) const noexcept {
@@ -57,6 +56,7 @@ public:
         std::copy_n(last_matrices_.begin(), cells, copy.last_matrices_.begin());
 
         copy.stale_.insert_all(stale_);
+        copy.changed.insert_all(changed);
         for (auto slot = static_cast<std::uint32_t>(size); slot < (std::min)(capacity(), count_); ++slot)
             if (places_[slot].life != 0) copy.changed.insert(slot);
         return copy;

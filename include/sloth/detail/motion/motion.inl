@@ -29,7 +29,7 @@ MotionHistory<Node>::MotionHistory(MotionHistory&& other) noexcept
     : step_(std::exchange(other.step_, {})),
       recorder_(std::exchange(other.recorder_, {})),
       interpolator_(std::exchange(other.interpolator_, {})),
-      frames_(std::exchange(other.frames_, {})),
+      frames_(other.frames_),
       channels_(std::move(other.channels_)),
       drawn_channels_(std::move(other.drawn_channels_)),
       slot_count_(other.slot_count_) {}
@@ -37,13 +37,14 @@ MotionHistory<Node>::MotionHistory(MotionHistory&& other) noexcept
 template <Followable Node>
 auto MotionHistory<Node>::operator=(const MotionHistory& other) -> MotionHistory& {
     if (this == &other) return *this;
-    const bool takes_frames = frames_.count() == 0 && other.frames_.count() != 0;
-    Frames frames = takes_frames ? other.frames_.first(other.step_.used_size().tracked) : Frames();
+    detail::Shared<Frames> frames;
+    if (!frames_ && other.frames_)
+        frames = detail::Shared<Frames>::make(other.frames_->first(other.step_.used_size().tracked));
     step_.make_room_for(other.step_);
     interpolator_.grow(step_.mover_capacity());
     recorder_.assign(other.recorder_);
     step_.assign(other.step_);
-    finish_assignment(frames);
+    finish_assignment(std::move(frames));
     return *this;
 }
 
@@ -51,7 +52,7 @@ template <Followable Node>
 auto MotionHistory<Node>::operator=(MotionHistory&& other) noexcept -> MotionHistory& {
     if (this == &other) return *this;
     step_ = std::exchange(other.step_, {});
-    recorder_ = std::exchange(other.recorder_, {});
+    recorder_.take(other.recorder_);
     interpolator_ = std::exchange(other.interpolator_, {});
     other.announce_all();
     finish_assignment(other.frames_);
@@ -64,7 +65,7 @@ void MotionHistory<Node>::shrink_to_fit() {
     decltype(interpolator_) interpolator;
     step.make_room_for(step_);
     interpolator.grow(step.mover_capacity());
-    frames_ = frames_.first(step_.used_size().tracked);
+    if (frames_) frames_ = detail::Shared<Frames>::make(frames_->first(step_.used_size().tracked));
 
     step.assign(step_);
     step.take_tracks(step_);
@@ -74,12 +75,26 @@ void MotionHistory<Node>::shrink_to_fit() {
 }
 
 template <Followable Node>
-void MotionHistory<Node>::finish_assignment(Frames& frames) noexcept {
+void MotionHistory<Node>::finish_assignment(detail::Shared<Frames> frames) noexcept {
     // The free slots behind the last node may be more than the buffers of this history's source have.
     slot_count_ = (std::max)(slot_count_, static_cast<std::uint32_t>(step_.used_size().tracked));
-    if (frames_.count() == 0) frames_ = std::exchange(frames, {});
-    frames_.limit_count(slot_count_);
+    if (!frames_) frames_ = std::move(frames);
     announce_all();
+}
+
+template <Followable Node>
+auto MotionHistory<Node>::own_frames() -> Frames& {
+    using Shared = detail::Shared<Frames>;
+    const std::size_t size = step_.size().tracked;
+    if (!frames_) {
+        frames_ = Shared::make();
+    } else if (frames_->capacity() > 4 * size + 4096) {
+        // After a much smaller history was assigned, this frees the old one's matrices.
+        frames_ = Shared::make(frames_->first(size));
+    } else if (!frames_.is_only_owner()) {
+        frames_ = Shared::make(*frames_);
+    }
+    return *frames_;
 }
 
 template <Followable Node>
@@ -198,13 +213,12 @@ template <Followable Node>
 Status MotionHistory<Node>::begin_frame(value_type alpha) {
     SLOTH_ASSERT(detail::is_finite(alpha), "MotionHistory::begin_frame: alpha is not finite");
     if (!detail::is_finite(alpha)) return Status::not_finite;
-    // After a much smaller history was assigned, this is what frees the old one's matrices.
-    if (frames_.capacity() > 4 * step_.size().tracked + 4096) frames_ = frames_.first(step_.size().tracked);
-    const std::size_t size = (std::max)(frames_.capacity(), step_.size().tracked);
-    drawn_channels_.grow((std::max)({size, frames_.count(), std::size_t{slot_count_}}));
-    frames_.prepare(step_, channels_.pending(detail::HistoryChannels::of_frames, size), slot_count_);
-    frames_.advance(step_, alpha, slot_count_);
-    drawn_channels_.post(frames_.changed);
+    Frames& frames = own_frames();
+    const std::size_t size = (std::max)(frames.capacity(), step_.size().tracked);
+    drawn_channels_.grow((std::max)({size, frames.count(), std::size_t{slot_count_}}));
+    frames.prepare(step_, channels_.pending(detail::HistoryChannels::of_frames, size), slot_count_);
+    frames.advance(step_, alpha, slot_count_);
+    drawn_channels_.post(frames.changed);
     return Status::ok;
 }
 
@@ -212,12 +226,15 @@ template <Followable Node>
 template <detail::MotionCallback<Node> Changed>
 Status MotionHistory<Node>::drain_drawn(std::size_t channel, Changed&& changed) {
     if (channel >= detail::Channels::limit) return Status::bad_index;
+    if (!frames_) return Status::ok;
+    // Frames that came with an assignment may have more slots than this history's source.
+    const auto count = [&] { return (std::min)(frames_->count(), std::size_t{slot_count_}); };
     const auto visit = [&](std::uint32_t slot) {
-        if (slot >= frames_.count()) return;
-        const motion_type copy = frames_[slot];  // The callback may begin a frame.
+        if (slot >= count()) return;
+        const motion_type copy = (*frames_)[slot];  // The callback may begin a frame.
         changed(slot, copy);
     };
-    drawn_channels_.pending(channel, frames_.count()).drain(visit, frames_.prefetcher());
+    drawn_channels_.pending(channel, count()).drain(visit, frames_->prefetcher());
     return Status::ok;
 }
 

@@ -46,6 +46,8 @@ public:
     void prepare(Pose<float>& owned) {
         captures_.reserve(owned.size());
         PoseAccess::captures(owned).reserve(owned.size());
+        // If this is not the pose that it has led, that one has gone elsewhere, and must be free again.
+        if (leads_ && PoseAccess::lead(owned).is_active != lease_.flag()) end_lease();
         lease_.begin();
         pose = &owned;
     }
@@ -59,15 +61,16 @@ public:
         skeleton_ = owned.skeleton();
         captures_.add(owned.locals(), PoseAccess::joints(owned).may_have_signs());
 
-        // The first history to capture a pose leads, and only the leader sets the pose's captures. Another
-        // takes over if the pose has changed and the leader has made no capture since the other's last one.
+        // The first history to capture a pose leads, and sets the pose's captures. Another sets them only for
+        // a teleport, or while the leader is idle: that is, has made no capture since the other's last one.
         CaptureLead& lead = PoseAccess::lead(owned);
         Captures<float>& drawn = PoseAccess::captures(owned);
+        if (!lead.exists()) lead.is_active = lease_.flag();
+        leads_ = lead.is_active == lease_.flag();
         const bool leader_is_idle = seen_steps_ == lead.steps || seen_steps_ == restored;
-        if (!lead.exists() || lead.is_active == lease_.flag() || is_teleport ||
-            (leader_is_idle && !drawn.ends_in(owned.locals()))) {
+        has_set_ = leads_ || is_teleport || (leader_is_idle && (has_set_ || !drawn.ends_in(owned.locals())));
+        if (has_set_) {
             drawn.assign(captures_);
-            if (lead.is_active != lease_.flag()) lead.is_active = lease_.flag();
             ++lead.steps;
         }
         seen_steps_ = lead.steps;
@@ -78,13 +81,13 @@ public:
         character = no_entry;
         captures_.clear();
         skeleton_ = {};
-        lease_.end();
+        end_lease();
         seen_steps_ = unseen;
     }
 
     void make_room_for(const PoseTrack& other) { captures_.reserve(other.captures_.size()); }
     void assign(const PoseTrack& other) noexcept {
-        if (character != other.character) lease_.end();
+        if (character != other.character) end_lease();
         character = other.character;
         skeleton_ = other.skeleton_;
         captures_.assign(other.captures_);
@@ -109,6 +112,11 @@ private:
     /// Values of `seen_steps_` before the first capture of a new track, and of a copied one.
     static constexpr std::uint64_t unseen = ~std::uint64_t{0}, restored = unseen - 1;
 
+    void end_lease() noexcept {
+        lease_.end();
+        leads_ = has_set_ = false;
+    }
+
     const SkeletonData<float>& data() const noexcept { return Joints<float>::data_of(skeleton_); }
 
     bool has_same_joints(const Skeleton<float>& other) const noexcept {
@@ -122,6 +130,8 @@ private:
     Lease lease_;
     std::uint64_t seen_steps_ = unseen;  ///< The pose's `CaptureLead::steps` at this track's last capture.
     bool has_restarted_ = false;
+    bool leads_ = false;
+    bool has_set_ = false;  ///< Its last capture set the pose's captures.
 };
 
 }  // namespace sloth::detail

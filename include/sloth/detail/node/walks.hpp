@@ -98,10 +98,13 @@ private:
         return has_stayed;
     }
 
-    /// Whether the visited node is the last of its row, or was moved further along it or to the end of the
-    /// root's children, as in flattening. Its own children tell it from another node at the same address.
+    /// Whether the visited node was the last of its row and is still in it, or was moved to either end of the
+    /// row, or to the end of the root's children as in flattening. Searching any further would make it
+    /// quadratic to destroy many nodes. Its own children tell it from another node at the same address.
     bool is_elsewhere_in_reach() const noexcept {
-        const bool is_there = following_ ? last_child(row_.parent) == node_ : has_child(row_.parent, node_);
+        const bool is_there = following_
+                                  ? last_child(row_.parent) == node_ || row_.parent.first_child() == node_
+                                  : has_child(row_.parent, node_);
         if (is_there && !following_ && previous_sibling(node_) == row_.previous) return true;
         return (is_there || last_child(root_) == node_) && has_child(node_, last_below_);
     }
