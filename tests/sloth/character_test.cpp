@@ -173,6 +173,7 @@ TEST_CASE_FIXTURE(Armed, "a character that is moved through its base keeps the s
     }
     SUBCASE("into another character, which takes the pose") {
         Character other;
+        // NOLINTNEXTLINE(bugprone-use-after-move): only one subcase runs at a time.
         static_cast<Node&>(other) = std::move(base);
         other.pose().set_local(0, {{0, 1, 0}});
         CHECK(gap_to({10, 3, 3}) < 1e-6);

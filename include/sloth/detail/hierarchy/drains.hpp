@@ -4,13 +4,13 @@
 // under the hierarchy's lock, as a read does, so the two may run at the same time.
 
 #include <concepts>
-#include <cstring>
 #include <span>
 #include <utility>
 
 #include <glm/mat3x4.hpp>
 
 #include "../maths/world_getters.hpp"
+#include "../same_bits.hpp"
 #include "parallel.hpp"
 
 namespace sloth::detail {
@@ -140,7 +140,7 @@ std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& in) {
     // also be using what an earlier call gave, so only the matrices that differ are stored.
     in.padded_worlds.resize(in.slot_count, Mat4<T>(T(0)));
     for (std::size_t index = 1; index < in.capacity; ++index)
-        if (std::memcmp(&in.padded_worlds[index - 1], &in.worlds[index], sizeof(Mat4<T>)) != 0)
+        if (!same_bits(in.padded_worlds[index - 1], in.worlds[index]))
             in.padded_worlds[index - 1] = in.worlds[index];
     return in.padded_worlds;
 }

@@ -29,7 +29,7 @@ MotionHistory<Node>::MotionHistory(MotionHistory&& other) noexcept
     : step_(std::exchange(other.step_, {})),
       recorder_(std::exchange(other.recorder_, {})),
       interpolator_(std::exchange(other.interpolator_, {})),
-      frames_(other.frames_),
+      frames_(other.frames_),  // NOLINT(performance-move-constructor-init): both keep their frames.
       channels_(std::move(other.channels_)),
       drawn_channels_(std::move(other.drawn_channels_)),
       slot_count_(other.slot_count_) {}

@@ -3,10 +3,10 @@
 // The changes to a `Step`: a capture, and the teleports and snaps between two captures.
 
 #include <cstdint>
-#include <cstring>
 #include <utility>
 #include <vector>
 
+#include "../same_bits.hpp"
 #include "step.hpp"
 
 namespace sloth::detail {
@@ -79,7 +79,7 @@ public:
         Mover& mover = step_.movers_[number];
         mover.ends_differ = true;
         mover.is_plain = Quad<T>::load(own.to.scale).xyz_positive();
-        if (std::memcmp(&own.to, &now.trs, sizeof now.trs) != 0) {
+        if (!same_bits(own.to, now.trs)) {
             mover.has_from = true;
             mover.is_plain &= Quad<T>::load(now.trs.scale).xyz_positive();
             step_.froms_[number] = std::exchange(own.to, now.trs);

@@ -46,7 +46,7 @@ public:
     }
 
     TreeIterator operator++(int) noexcept {
-        const TreeIterator before = *this;
+        TreeIterator before = *this;
         ++*this;
         return before;
     }
