@@ -99,11 +99,12 @@ case_headers() {
     check_misuse clang++ -DSLOTH_NODISCARD_STATUS
 }
 
-# Some of g++'s warnings come from its optimiser, and so differ from level to level.
+# Some of g++'s warnings come from its optimiser, and so differ from level to level. The aarch64 case covers -Og,
+# and the recipes case covers -O2.
 case_warnings() {
     tools libraries gcc
     local level
-    for level in -Og -O1 "-Os -DNDEBUG" "-O2 -DNDEBUG" "-O3 -DNDEBUG"; do
+    for level in -O1 "-Os -DNDEBUG" "-O3 -DNDEBUG"; do
         # shellcheck disable=SC2086
         g++ "${strict[@]}" $level "$here/users/everyday.cpp" -o "$dir/user"
         "$dir/user"

@@ -42,18 +42,15 @@ case_newest_gcc() {
         -DCMAKE_CXX_STANDARD=23 "${newest_libraries[@]}"
 }
 
+# This build also measures line coverage. Plain counters would lose counts in the tests of threads.
 case_address_and_undefined() {
-    suite clang++ "-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" '^library$'
+    local sanitisers="-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+    find "$dir" -name '*.gcda' -delete
+    suite clang++ "$sanitisers --coverage -fprofile-update=atomic $glm_wxyz_left" '^library(.threads)?$'
+    gcovr --gcov-executable "llvm-cov gcov" --root "$root" --filter "$root/include/" --fail-under-line 95 "$dir"
 }
 
 # The sanitiser sees each access of the plain kernels.
 case_thread_no_simd() {
     suite g++ "-g1 -fsanitize=thread -DSLOTH_NO_SIMD $glm_xyzw_aligned" '^library(.threads)?$'
-}
-
-# Plain counters lose counts in the tests of threads, and gcov then derives negative ones.
-case_coverage() {
-    find "$dir" -name '*.gcda' -delete
-    suite g++ "--coverage -fprofile-update=atomic $glm_wxyz_left" '^library(.threads)?$'
-    gcovr --root "$root" --filter "$root/include/" --fail-under-line 95 "$dir"
 }
