@@ -17,45 +17,46 @@ namespace sloth::detail {
 
 /// `which` is a channel's number or a `Subscription`. The caller holds the lock.
 template <Scalar T, AxisConvention Axes, class Which>
-Channel& open_channel(HierarchyStorage<T, Axes>& in, Which& which) {
-    hand_over_changes(in);
-    return in.channels.open(which, in.indices);
+Channel& open_channel(HierarchyStorage<T, Axes>& storage, Which& which) {
+    hand_over_changes(storage);
+    return storage.channels.open(which, storage.indices);
 }
 
 /// Calls `changed(slot, world matrix)` and `released(slot)`. They run without the lock.
 template <Scalar T, AxisConvention Axes, class Changed, class Released>
-void drain_channel(HierarchyStorage<T, Axes>& in, std::size_t number, Changed&& changed,
+void drain_channel(HierarchyStorage<T, Axes>& storage, std::size_t number, Changed&& changed,
                    Released&& released) {
-    Channel& channel = in.locked([&]() -> Channel& { return open_channel(in, number); });
-    const auto prepare = [&in](std::span<const std::uint32_t> batch) {
-        in.locked([&] { compute_batch(in, batch); });
+    Channel& channel = storage.locked([&]() -> Channel& { return open_channel(storage, number); });
+    const auto prepare = [&storage](std::span<const std::uint32_t> batch) {
+        storage.locked([&] { compute_batch(storage, batch); });
     };
-    const auto visit = [&in, &changed](std::uint32_t index) {
+    const auto visit = [&storage, &changed](std::uint32_t index) {
         // An earlier callback may have written.
-        if (atomic_load<Order::relaxed>(in.write_state) != WriteState::none) [[unlikely]]
-            resolve_node(in, index);
+        if (atomic_load<Order::relaxed>(storage.write_state) != WriteState::none) [[unlikely]]
+            resolve_node(storage, index);
         // A copy, since the callback may make the array grow or go.
-        const Mat4<T> matrix = load_matrix(&in.worlds[index][0].x);
+        const Mat4<T> matrix = load_matrix(&storage.worlds[index][0].x);
         changed(index - 1, matrix);
     };
-    in.channels.template drain<batch_size>(channel, prepare, visit,
-                                           [&](std::uint32_t index) { released(index - 1); });
+    storage.channels.template drain<batch_size>(channel, prepare, visit,
+                                                [&](std::uint32_t index) { released(index - 1); });
 }
 
 /// Calls `changed(slot)` and `released(slot)` for a channel of `drain_local`.
 template <Scalar T, AxisConvention Axes, class Changed, class Released>
-void drain_edits(HierarchyStorage<T, Axes>& in, std::size_t number, Changed&& changed, Released&& released) {
-    Channels& channels = in.local_channels;
-    channels.grow(in.capacity);
-    in.notes_edits = true;
-    in.locked([&] {
-        mark(in);
-        in.edited.take_words([&](std::size_t word, std::uint64_t bits) {
-            channels.change_word(word, bits & in.indices.used_bits(word));
+void drain_edits(HierarchyStorage<T, Axes>& storage, std::size_t number, Changed&& changed,
+                 Released&& released) {
+    Channels& channels = storage.local_channels;
+    channels.grow(storage.capacity);
+    storage.notes_edits = true;
+    storage.locked([&] {
+        mark(storage);
+        storage.edited.take_words([&](std::size_t word, std::uint64_t bits) {
+            channels.change_word(word, bits & storage.indices.used_bits(word));
         });
     });
     channels.drain<32>(
-        channels.open(number, in.indices), [](std::span<const std::uint32_t>) {},
+        channels.open(number, storage.indices), [](std::span<const std::uint32_t>) {},
         [&](std::uint32_t index) { changed(index - 1); }, [&](std::uint32_t index) { released(index - 1); });
 }
 
@@ -63,14 +64,14 @@ void drain_edits(HierarchyStorage<T, Axes>& in, std::size_t number, Changed&& ch
 
 /// Opens a channel for a buffer that is relative to `origin`, and stores zero in its slots that have no node.
 template <Scalar T, AxisConvention Axes, class Matrix>
-Channel& open_buffer(HierarchyStorage<T, Axes>& in, std::size_t number, std::span<Matrix> buffer,
+Channel& open_buffer(HierarchyStorage<T, Axes>& storage, std::size_t number, std::span<Matrix> buffer,
                      const Vec3<T>& origin) {
-    Channel& channel = open_channel(in, number);
+    Channel& channel = open_channel(storage, number);
     const auto address = reinterpret_cast<std::uintptr_t>(buffer.data());
     const bool is_other_buffer = channel.buffer != address || channel.matrix_bytes != sizeof(Matrix);
     if (is_other_buffer || !same(load(channel.origin), Vec3<double>(origin)))
-        in.indices.insert_used(channel.changed);
-    channel.filled_slots = is_other_buffer ? 0 : (std::min)(channel.filled_slots, in.slot_count);
+        storage.indices.insert_used(channel.changed);
+    channel.filled_slots = is_other_buffer ? 0 : (std::min)(channel.filled_slots, storage.slot_count);
     channel.buffer = address;
     channel.matrix_bytes = sizeof(Matrix);
     store(channel.origin, Vec3<double>(origin));
@@ -78,27 +79,28 @@ Channel& open_buffer(HierarchyStorage<T, Axes>& in, std::size_t number, std::spa
     const Matrix zero(typename Matrix::value_type(0));
     channel.released.drain([&](std::uint32_t index) { buffer[index - 1] = zero; });
     // A node that came and went between two drains is never released.
-    for (; channel.filled_slots < in.slot_count; ++channel.filled_slots)
-        if (!in.indices.is_used(channel.filled_slots + 1)) buffer[channel.filled_slots] = zero;
+    for (; channel.filled_slots < storage.slot_count; ++channel.filled_slots)
+        if (!storage.indices.is_used(channel.filled_slots + 1)) buffer[channel.filled_slots] = zero;
     return channel;
 }
 
 template <Scalar T, AxisConvention Axes, class Store>
-void drain_batches(HierarchyStorage<T, Axes>& in, Channel& channel, Store&& store_batch) {
+void drain_batches(HierarchyStorage<T, Axes>& storage, Channel& channel, Store&& store_batch) {
     const auto ignore = [](std::uint32_t) {};
-    in.channels.template drain<batch_size>(channel, store_batch, ignore, ignore);
+    storage.channels.template drain<batch_size>(channel, store_batch, ignore, ignore);
 }
 
 /// The kernel stores each matrix as it computes it.
 template <Scalar T, AxisConvention Axes>
-void drain_matrices(HierarchyStorage<T, Axes>& in, Channel& channel, Mat4<T>* buffer) {
+void drain_matrices(HierarchyStorage<T, Axes>& storage, Channel& channel, Mat4<T>* buffer) {
     // An ordinary store first fetches its line, which pays only if that stays in the cache until it is read.
-    const bool streams = in.last_index() > large_world && reinterpret_cast<std::uintptr_t>(buffer) % 64 == 0;
-    drain_batches(in, channel, [&](std::span<const std::uint32_t> batch) {
+    const bool streams =
+        storage.last_index() > large_world && reinterpret_cast<std::uintptr_t>(buffer) % 64 == 0;
+    drain_batches(storage, channel, [&](std::span<const std::uint32_t> batch) {
         if constexpr (std::same_as<T, float>) {
-            if (streams) return compute_batch<Output::streamed>(in, batch, buffer);
+            if (streams) return compute_batch<Output::streamed>(storage, batch, buffer);
         }
-        compute_batch<Output::stored>(in, batch, buffer);
+        compute_batch<Output::stored>(storage, batch, buffer);
     });
 }
 
@@ -115,34 +117,36 @@ void store_matrix(const Mat4<T>& matrix, glm::mat<3, 4, T>& to) noexcept {
 
 /// Stores `convert(world matrix)`, while each batch is still in the cache.
 template <Scalar T, AxisConvention Axes, class Matrix, class Convert>
-void drain_converted(HierarchyStorage<T, Axes>& in, Channel& channel, Matrix* buffer, Convert convert) {
-    drain_batches(in, channel, [&](std::span<const std::uint32_t> batch) {
-        compute_batch(in, batch);
+void drain_converted(HierarchyStorage<T, Axes>& storage, Channel& channel, Matrix* buffer, Convert convert) {
+    drain_batches(storage, channel, [&](std::span<const std::uint32_t> batch) {
+        compute_batch(storage, batch);
         for (std::size_t i = 0; i < batch.size(); ++i) {
             if (i + 16 < batch.size()) SLOTH_DETAIL_PREFETCH(&buffer[batch[i + 16] - 1]);
-            store_matrix(convert(in.worlds[batch[i]]), buffer[batch[i] - 1]);
+            store_matrix(convert(storage.worlds[batch[i]]), buffer[batch[i] - 1]);
         }
     });
 }
 
 /// The matrices by slot, with zero in the free ones. All nodes are clean.
 template <Scalar T, AxisConvention Axes>
-std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& in) {
-    const SlotRange ghosts = std::exchange(in.ghosts, {});
-    for (std::size_t word = ghosts.first / 64; word <= ghosts.last / 64 && word < in.capacity / 64; ++word) {
-        for_each_bit(word, ~in.indices.used_bits(word), [&](std::uint32_t index) {
-            if (index >= ghosts.first && index <= ghosts.last) in.worlds[index] = Mat4<T>(T(0));
+std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& storage) {
+    const SlotRange ghosts = std::exchange(storage.ghosts, {});
+    for (std::size_t word = ghosts.first / 64; word <= ghosts.last / 64 && word < storage.capacity / 64;
+         ++word) {
+        for_each_bit(word, ~storage.indices.used_bits(word), [&](std::uint32_t index) {
+            if (index >= ghosts.first && index <= ghosts.last) storage.worlds[index] = Mat4<T>(T(0));
         });
     }
-    if (in.slot_count < in.capacity) return std::span(in.worlds).subspan(1, in.slot_count);
+    if (storage.slot_count < storage.capacity)
+        return std::span(storage.worlds).subspan(1, storage.slot_count);
 
     // Readers that take no lock may be using the hierarchy's own array, so that cannot grow here. They may
     // also be using what an earlier call gave, so only the matrices that differ are stored.
-    in.padded_worlds.resize(in.slot_count, Mat4<T>(T(0)));
-    for (std::size_t index = 1; index < in.capacity; ++index)
-        if (!same_bits(in.padded_worlds[index - 1], in.worlds[index]))
-            in.padded_worlds[index - 1] = in.worlds[index];
-    return in.padded_worlds;
+    storage.padded_worlds.resize(storage.slot_count, Mat4<T>(T(0)));
+    for (std::size_t index = 1; index < storage.capacity; ++index)
+        if (!same_bits(storage.padded_worlds[index - 1], storage.worlds[index]))
+            storage.padded_worlds[index - 1] = storage.worlds[index];
+    return storage.padded_worlds;
 }
 
 }  // namespace sloth::detail

@@ -9,15 +9,15 @@ SLOTH_DETAIL_INLINE Columns<V> then_local(const Columns<V>& parent, const Packed
 
 /// Computes dirty nodes that are not general, each the parent of the next. The first has a clean parent.
 template <class V, class T>
-void compute_chain(Backend<V>, KernelArrays<T> in, const std::uint32_t* node,
+void compute_chain(Backend<V>, KernelArrays<T> arrays, const std::uint32_t* node,
                    const std::uint32_t* end) noexcept {
-    const std::uint32_t parent = in.links[*node].parent;
-    const SlotState clean = SlotState::of(in.states[parent].get(SlotState::signs));
-    Columns<V> world = Columns<V>::repeated(&in.worlds[parent][0].x);
+    const std::uint32_t parent = arrays.links[*node].parent;
+    const SlotState clean = SlotState::of(arrays.states[parent].get(SlotState::signs));
+    Columns<V> world = Columns<V>::repeated(&arrays.worlds[parent][0].x);
     for (; node != end; ++node) {
-        world = then_local(world, in.locals[*node]);
-        world.store_first(&in.worlds[*node][0].x);
-        in.states[*node].publish(clean);
+        world = then_local(world, arrays.locals[*node]);
+        world.store_first(&arrays.worlds[*node][0].x);
+        arrays.states[*node].publish(clean);
     }
 }
 
@@ -26,11 +26,11 @@ template <class V, Output output, class T = typename V::value_type>
 struct Pass {
     static constexpr bool streams = output == Output::streamed && V::quads == 2;
 
-    KernelArrays<T> in;
+    KernelArrays<T> arrays;
     Mat4<T>* buffer;
     Skipped skipped{};
 
-    SLOTH_DETAIL_INLINE T* world(std::size_t node) const noexcept { return &in.worlds[node][0].x; }
+    SLOTH_DETAIL_INLINE T* world(std::size_t node) const noexcept { return &arrays.worlds[node][0].x; }
 
     SLOTH_DETAIL_INLINE void copy_out([[maybe_unused]] std::size_t node) const noexcept {
         if constexpr (output != Output::none && V::quads == 2) {
@@ -47,12 +47,12 @@ struct Pass {
     /// Whether the kernel itself is to compute the node. If not, this deals with it: a clean node is only
     /// output, a general one is computed by the slower path, and one whose parent is not ready is skipped.
     SLOTH_DETAIL_INLINE bool is_ready(std::size_t node, SlotState parent) noexcept {
-        if (in.states[node].get() == SlotState::dirty && !parent.has(SlotState::stops_marking)) [[likely]]
+        if (arrays.states[node].get() == SlotState::dirty && !parent.has(SlotState::stops_marking)) [[likely]]
             return true;
-        if (!in.states[node].has(SlotState::dirty)) {
+        if (!arrays.states[node].has(SlotState::dirty)) {
             ++skipped.clean;
-        } else if (in.compute_general && !parent.has(SlotState::stops_marking)) {
-            in.compute_general(in.storage, static_cast<std::uint32_t>(node));
+        } else if (arrays.compute_general && !parent.has(SlotState::stops_marking)) {
+            arrays.compute_general(arrays.storage, static_cast<std::uint32_t>(node));
         } else {
             ++skipped.dirty;
             return false;
@@ -63,38 +63,38 @@ struct Pass {
 
     SLOTH_DETAIL_INLINE void finish(std::size_t node, SlotState parent) noexcept {
         copy_out(node);
-        in.states[node].publish(SlotState::of(parent.get(SlotState::signs)));
+        arrays.states[node].publish(SlotState::of(parent.get(SlotState::signs)));
     }
 
     SLOTH_DETAIL_INLINE void one(std::size_t node) noexcept {
-        const std::size_t parent = in.links[node].parent;
-        const SlotState above = in.states[parent];
+        const std::size_t parent = arrays.links[node].parent;
+        const SlotState above = arrays.states[parent];
         if (!is_ready(node, above)) return;
-        then_local(Columns<V>::repeated(world(parent)), in.locals[node]).store_first(world(node));
+        then_local(Columns<V>::repeated(world(parent)), arrays.locals[node]).store_first(world(node));
         finish(node, above);
     }
 
     template <int Place>
     SLOTH_DETAIL_INLINE void one_of(const EightLocals<V>& eight, std::size_t node) noexcept {
-        const std::size_t parent = in.links[node].parent;
-        const SlotState above = in.states[parent];
+        const std::size_t parent = arrays.links[node].parent;
+        const SlotState above = arrays.states[parent];
         if (!is_ready(node, above)) return;
         eight.template apply<Place % 4>(Place / 4, world(parent), world(node));
         finish(node, above);
     }
 
     SLOTH_DETAIL_INLINE void prefetch(std::size_t node) const noexcept {
-        SLOTH_DETAIL_PREFETCH(&in.links[node]);
-        SLOTH_DETAIL_PREFETCH(in.locals[node].position);
-        SLOTH_DETAIL_PREFETCH(&in.locals[node].rotation[3]);
-        SLOTH_DETAIL_PREFETCH(&in.worlds[node]);
+        SLOTH_DETAIL_PREFETCH(&arrays.links[node]);
+        SLOTH_DETAIL_PREFETCH(arrays.locals[node].position);
+        SLOTH_DETAIL_PREFETCH(&arrays.locals[node].rotation[3]);
+        SLOTH_DETAIL_PREFETCH(&arrays.worlds[node]);
         if constexpr (output != Output::none && !streams) SLOTH_DETAIL_PREFETCH(&buffer[node - 1]);
     }
 
     /// The links of `sooner` are here by now, and name its parent.
     SLOTH_DETAIL_INLINE void prefetch(std::size_t later, std::size_t sooner) const noexcept {
         prefetch(later);
-        SLOTH_DETAIL_PREFETCH(&in.worlds[in.links[sooner].parent]);
+        SLOTH_DETAIL_PREFETCH(&arrays.worlds[arrays.links[sooner].parent]);
     }
 
     /// On the way it prefetches eight from `later` and from `sooner`, unless that is null.
@@ -104,7 +104,7 @@ struct Pass {
                                    std::integer_sequence<int, Place...>) noexcept {
         if constexpr (V::quads == 2) {
             EightLocals<V> locals;
-            locals.template set<PackedLayout<T>>({in.locals[nodes[Place]].position...});
+            locals.template set<PackedLayout<T>>({arrays.locals[nodes[Place]].position...});
             ((sooner ? prefetch(later[Place], sooner[Place]) : void(), one_of<Place>(locals, nodes[Place])),
              ...);
         } else {

@@ -12,12 +12,12 @@ namespace sloth::detail {
 /// Makes the seeds and all below them dirty, breadth first. Each step stores its candidates and advances by
 /// whether they count, so the shape of the tree mispredicts no branch and many misses are under way at once.
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_NOINLINE void mark_subtrees(NodeArrays<T, Axes>& in,
+SLOTH_DETAIL_NOINLINE void mark_subtrees(NodeArrays<T, Axes>& storage,
                                          std::span<const std::uint32_t> seeds) noexcept {
-    SlotState* const states = in.states.data();
-    const SlotLinks* const links = in.links.data();
+    SlotState* const states = storage.states.data();
+    const SlotLinks* const links = storage.links.data();
     // It holds each node at most once, as the child of a node that has just turned dirty.
-    std::uint32_t* at = in.scratch.data();
+    std::uint32_t* at = storage.scratch.data();
     std::uint32_t* end = at;
     std::size_t marked = 0;
     const auto mark = [&](std::uint32_t node) {
@@ -41,34 +41,34 @@ SLOTH_DETAIL_NOINLINE void mark_subtrees(NodeArrays<T, Axes>& in,
         *end = next;
         end += next != 0;
         mark(node);
-        in.moved.insert(node);
+        storage.moved.insert(node);
     }
-    in.dirty_count += marked;
-    if (static_cast<std::size_t>(end - in.scratch.data()) > marked + CleanChildren::room)
-        in.clean_children.is_worthwhile = true;
+    storage.dirty_count += marked;
+    if (static_cast<std::size_t>(end - storage.scratch.data()) > marked + CleanChildren::room)
+        storage.clean_children.is_worthwhile = true;
 }
 
 /// A few seeds at a time, so that each level finds the one above it still in the cache.
 template <Scalar T, AxisConvention Axes>
-void mark_from_seeds(NodeArrays<T, Axes>& in, std::span<const SlotWord> words) noexcept {
+void mark_from_seeds(NodeArrays<T, Axes>& storage, std::span<const SlotWord> words) noexcept {
     constexpr std::size_t enough = 256;
     std::uint32_t seeds[enough + 64];
     std::size_t count = 0;
     for (const auto& [word, bits] : words) {
-        in.moved.insert_word(word, bits);
+        storage.moved.insert_word(word, bits);
         for_each_bit(word, bits, [&](std::uint32_t node) { seeds[count++] = node; });
-        if (count >= enough) mark_subtrees(in, {seeds, std::exchange(count, 0)});
+        if (count >= enough) mark_subtrees(storage, {seeds, std::exchange(count, 0)});
     }
-    if (count != 0) mark_subtrees(in, {seeds, count});
+    if (count != 0) mark_subtrees(storage, {seeds, count});
 }
 
 /// Makes the written nodes of a word dirty, and none below them.
 template <Scalar T, AxisConvention Axes>
-void mark_word(NodeArrays<T, Axes>& in, std::size_t word) noexcept {
-    SlotState* const states = &in.states[64 * word];
+void mark_word(NodeArrays<T, Axes>& storage, std::size_t word) noexcept {
+    SlotState* const states = &storage.states[64 * word];
     const std::uint64_t bits = bit_of_each<SlotState::written>(states);
-    in.moved.insert_word(word, bits);
-    in.dirty_count += bit_count(bits & ~bit_of_each<SlotState::dirty>(states));
+    storage.moved.insert_word(word, bits);
+    storage.dirty_count += bit_count(bits & ~bit_of_each<SlotState::dirty>(states));
     for (int i = 0; i < 64; ++i) {
         const unsigned before = states[i].get();
         states[i] = SlotState::of(before >= SlotState::written ? states[i].made_dirty().get() : before);
@@ -78,38 +78,38 @@ void mark_word(NodeArrays<T, Axes>& in, std::size_t word) noexcept {
 /// With many seeds, asking every slot about its parent beats following links. That misses the nodes which lie
 /// before their parents, and leaves those as the seeds.
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_NOINLINE std::span<const SlotWord> mark_rising(NodeArrays<T, Axes>& in) noexcept {
-    SlotState* const states = in.states.data();
-    const SlotLinks* const links = in.links.data();
-    std::uint32_t* early = in.scratch.data();
-    for (std::uint32_t node = 1, last = in.last_index(); node <= last; ++node) {
+SLOTH_DETAIL_NOINLINE std::span<const SlotWord> mark_rising(NodeArrays<T, Axes>& storage) noexcept {
+    SlotState* const states = storage.states.data();
+    const SlotLinks* const links = storage.links.data();
+    std::uint32_t* early = storage.scratch.data();
+    for (std::uint32_t node = 1, last = storage.last_index(); node <= last; ++node) {
         const std::uint32_t parent = links[node].parent;
         states[node] = SlotState::of(states[node].get() | states[parent].get(SlotState::written));
         *early = node;
         early += parent > node;
     }
     std::size_t count = 0;
-    for (const std::uint32_t node : std::span(in.scratch.data(), early)) {
-        if (count == 0 || in.seeds[count - 1].word != node / 64) in.seeds[count++] = {node / 64, 0};
+    for (const std::uint32_t node : std::span(storage.scratch.data(), early)) {
+        if (count == 0 || storage.seeds[count - 1].word != node / 64) storage.seeds[count++] = {node / 64, 0};
         const bool missed = (states[links[node].parent].get() & ~states[node].get()) >= SlotState::written;
-        in.seeds[count - 1].bits |= std::uint64_t{missed} << node % 64;
+        storage.seeds[count - 1].bits |= std::uint64_t{missed} << node % 64;
     }
-    for (std::size_t word = 0; word <= in.last_index() / 64; ++word) mark_word(in, word);
-    return {in.seeds.data(), count};
+    for (std::size_t word = 0; word <= storage.last_index() / 64; ++word) mark_word(storage, word);
+    return {storage.seeds.data(), count};
 }
 
 /// Marks the `CleanChildren` of dirty parents, which `mark_subtrees` has skipped.
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_NOINLINE void mark_clean_children(NodeArrays<T, Axes>& in) noexcept {
-    CleanChildren& list = in.clean_children;
+SLOTH_DETAIL_NOINLINE void mark_clean_children(NodeArrays<T, Axes>& storage) noexcept {
+    CleanChildren& list = storage.clean_children;
     for (std::uint32_t before = 0; before != list.count;) {
         before = std::exchange(list.count, 0);
         for (const std::uint32_t node : std::span(list.nodes, before)) {
-            const SlotState parent = in.states[in.links[node].parent];
+            const SlotState parent = storage.states[storage.links[node].parent];
             if (parent.has(SlotState::dirty)) {
-                in.moved.insert(node);
-                mark_subtrees(in, {&node, 1});
-            } else if (parent.has(SlotState::dirty_children) && !in.states[node].has(SlotState::dirty)) {
+                storage.moved.insert(node);
+                mark_subtrees(storage, {&node, 1});
+            } else if (parent.has(SlotState::dirty_children) && !storage.states[node].has(SlotState::dirty)) {
                 list.nodes[list.count++] = node;
             }
         }
@@ -119,68 +119,71 @@ SLOTH_DETAIL_NOINLINE void mark_clean_children(NodeArrays<T, Axes>& in) noexcept
 /// This only follows links. Unlike `mark_word`, it stores to no state of a node that stays where it is, which
 /// another job may be reading.
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_NOINLINE void mark_outdated(NodeArrays<T, Axes>& in) noexcept {
+SLOTH_DETAIL_NOINLINE void mark_outdated(NodeArrays<T, Axes>& storage) noexcept {
     std::size_t words = 0;
-    in.outdated.take_words([&](std::size_t word, std::uint64_t bits) { in.seeds[words++] = {word, bits}; });
-    mark_from_seeds(in, {in.seeds.data(), words});
-    in.any_outdated = false;
+    storage.outdated.take_words([&](std::size_t word, std::uint64_t bits) {
+        storage.seeds[words++] = {word, bits};
+    });
+    mark_from_seeds(storage, {storage.seeds.data(), words});
+    storage.any_outdated = false;
 }
 
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& in) noexcept {
+SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& storage) noexcept {
     std::size_t words = 0, nodes = 0;
-    in.written.collect([&](std::size_t group, std::uint64_t found) {
+    storage.written.collect([&](std::size_t group, std::uint64_t found) {
         for_each_bit(group, found, [&](std::size_t word) {
-            in.seeds[words] = {word, bit_of_each<SlotState::written>(&in.states[64 * word])};
-            if (in.notes_edits) in.edited.insert_word(word, in.seeds[words].bits);
-            nodes += bit_count(in.seeds[words++].bits);
+            storage.seeds[words] = {word, bit_of_each<SlotState::written>(&storage.states[64 * word])};
+            if (storage.notes_edits) storage.edited.insert_word(word, storage.seeds[words].bits);
+            nodes += bit_count(storage.seeds[words++].bits);
         });
     });
-    const std::span<const SlotWord> seeds(in.seeds.data(), words);
-    if (nodes == in.indices.used()) {
+    const std::span<const SlotWord> seeds(storage.seeds.data(), words);
+    if (nodes == storage.indices.used()) {
         // When every node is a seed, no link needs following.
-        for (const SlotWord& seed : seeds) mark_word(in, seed.word);
+        for (const SlotWord& seed : seeds) mark_word(storage, seed.word);
     } else {
-        mark_from_seeds(in, nodes > 64 && nodes > in.last_index() / 16 ? mark_rising(in) : seeds);
+        mark_from_seeds(storage,
+                        nodes > 64 && nodes > storage.last_index() / 16 ? mark_rising(storage) : seeds);
     }
-    if (in.any_outdated) mark_outdated(in);
-    if (in.clean_children.count != 0) mark_clean_children(in);
-    atomic_store<Order::relaxed>(in.is_resolved, false);
-    atomic_store<Order::release>(in.write_state, WriteState::marked);
+    if (storage.any_outdated) mark_outdated(storage);
+    if (storage.clean_children.count != 0) mark_clean_children(storage);
+    atomic_store<Order::relaxed>(storage.is_resolved, false);
+    atomic_store<Order::release>(storage.write_state, WriteState::marked);
 }
 
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_INLINE void mark(NodeArrays<T, Axes>& in) noexcept {
-    if (in.write_state == WriteState::unmarked) mark_written(in);
+SLOTH_DETAIL_INLINE void mark(NodeArrays<T, Axes>& storage) noexcept {
+    if (storage.write_state == WriteState::unmarked) mark_written(storage);
 }
 
 /// In place of posting the node and marking, for a caller that has the hierarchy to itself.
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_INLINE void mark_at_once(NodeArrays<T, Axes>& in, std::uint32_t node) noexcept {
-    if (in.write_state == WriteState::unmarked) return in.post(node);
-    in.moved.insert(node);
-    in.is_resolved = false;
-    in.write_state = WriteState::marked;
-    const SlotState before = in.states[node];
+SLOTH_DETAIL_INLINE void mark_at_once(NodeArrays<T, Axes>& storage, std::uint32_t node) noexcept {
+    if (storage.write_state == WriteState::unmarked) return storage.post(node);
+    storage.moved.insert(node);
+    storage.is_resolved = false;
+    storage.write_state = WriteState::marked;
+    const SlotState before = storage.states[node];
     if (before.has(SlotState::dirty)) return;
-    if (in.links[node].first_child == 0 ||
-        (before.has(SlotState::dirty_children) && in.clean_children.count == 0)) {
-        in.states[node] = before.made_dirty();
-        ++in.dirty_count;
+    if (storage.links[node].first_child == 0 ||
+        (before.has(SlotState::dirty_children) && storage.clean_children.count == 0)) {
+        storage.states[node] = before.made_dirty();
+        ++storage.dirty_count;
         return;
     }
     const std::uint32_t seed = node;
-    mark_subtrees(in, {&seed, 1});
-    if (in.clean_children.count != 0) mark_clean_children(in);
+    mark_subtrees(storage, {&seed, 1});
+    if (storage.clean_children.count != 0) mark_clean_children(storage);
 }
 
 /// Hands all changes so far to the channels and to the next update.
 template <Scalar T, AxisConvention Axes>
-void hand_over_changes(HierarchyStorage<T, Axes>& in) noexcept {
-    mark(in);
-    in.moved.take_words([&](std::size_t word, std::uint64_t bits) {
-        in.channels.change_word(word, bits);
-        in.unresolved.insert_word(word, bits);
+void hand_over_changes(HierarchyStorage<T, Axes>& storage) noexcept {
+    mark(storage);
+    storage.moved.take_words([&](std::size_t word, std::uint64_t bits) {
+        storage.channels.change_word(word, bits);
+        storage.unresolved.insert_word(word, bits);
     });
 }
 

@@ -19,33 +19,34 @@ void cut_to(Array& array, std::size_t count) {
 
 /// If it throws, some arrays are longer than they need be.
 template <Scalar T, AxisConvention Axes>
-void shrink(HierarchyStorage<T, Axes>& in) {
-    mark(in);
-    in.indices.trim();
-    in.reserved = 0;
-    in.slot_count = (std::max)({in.last_index(), in.channels.highest_known(in.slot_count),
-                                in.local_channels.highest_known(in.slot_count)});
-    cut_to(in.padded_worlds, 0);
-    cut_to(in.bodies, 0);
-    cut_to(in.body_stack, 0);
-    const std::size_t capacity = (std::size_t{in.last_index()} / 64 + 1) * 64;
-    if (capacity >= in.capacity) return;
+void shrink(HierarchyStorage<T, Axes>& storage) {
+    mark(storage);
+    storage.indices.trim();
+    storage.reserved = 0;
+    storage.slot_count = (std::max)({storage.last_index(), storage.channels.highest_known(storage.slot_count),
+                                     storage.local_channels.highest_known(storage.slot_count)});
+    cut_to(storage.padded_worlds, 0);
+    cut_to(storage.bodies, 0);
+    cut_to(storage.body_stack, 0);
+    const std::size_t capacity = (std::size_t{storage.last_index()} / 64 + 1) * 64;
+    if (capacity >= storage.capacity) return;
 
     // These slots forget how often they were used, so later serial numbers start above all that they gave
     // out.
-    in.serial_base += 2 * *std::max_element(&in.uses[capacity], in.uses.data() + in.capacity);
-    in.capacity = capacity;
-    for (SlotSet* const set : {&in.outdated, &in.moved, &in.unresolved, &in.edited})
+    storage.serial_base +=
+        2 * *std::max_element(&storage.uses[capacity], storage.uses.data() + storage.capacity);
+    storage.capacity = capacity;
+    for (SlotSet* const set : {&storage.outdated, &storage.moved, &storage.unresolved, &storage.edited})
         set->erase_from(capacity);
-    CleanChildren& list = in.clean_children;
+    CleanChildren& list = storage.clean_children;
     const auto is_cut = [&](std::uint32_t index) { return index >= capacity; };
     list.count =
         static_cast<std::uint32_t>(std::remove_if(list.nodes, list.nodes + list.count, is_cut) - list.nodes);
 
     const auto cut = [&](auto&... arrays) { (cut_to(arrays, capacity), ...); };
-    cut(in.worlds, in.locals, in.states, in.flags, in.links, in.records, in.stamps, in.uses, in.scratch,
-        in.rare, in.poses, in.joints);
-    cut_to(in.seeds, capacity / 64);
+    cut(storage.worlds, storage.locals, storage.states, storage.flags, storage.links, storage.records,
+        storage.stamps, storage.uses, storage.scratch, storage.rare, storage.poses, storage.joints);
+    cut_to(storage.seeds, capacity / 64);
 }
 
 }  // namespace sloth::detail

@@ -17,30 +17,30 @@ public:
 
     /// An id, so that a range which outlives its node is empty.
     struct Top {
-        Top(View node) noexcept : in(node.in), id(node.id()) {}
+        Top(View node) noexcept : storage(node.storage), id(node.id()) {}
 
-        HierarchyStorage<T, Axes>* in;
+        HierarchyStorage<T, Axes>* storage;
         NodeId id;
     };
 
-    View node() const noexcept { return {in_, node_.slot() + 1}; }
+    View node() const noexcept { return {storage_, node_.slot() + 1}; }
 
     template <class Item>
     Item item() const noexcept {
-        return View::template reference<Item>(*in_, node_);
+        return View::template reference<Item>(*storage_, node_);
     }
 
 protected:
     WalkPosition() = default;
-    explicit WalkPosition(Top top) noexcept : in_(top.in), began_at_(top.in->link_clock) {}
+    explicit WalkPosition(Top top) noexcept : storage_(top.storage), began_at_(top.storage->link_clock) {}
 
     bool is_new(std::uint32_t index) noexcept {
         // The clock starts over when it runs out.
-        if (began_at_ > in_->link_clock) began_at_ = 0;
-        return in_->link_clock != began_at_ && in_->records[index].linked_at > began_at_;
+        if (began_at_ > storage_->link_clock) began_at_ = 0;
+        return storage_->link_clock != began_at_ && storage_->records[index].linked_at > began_at_;
     }
 
-    HierarchyStorage<T, Axes>* in_ = nullptr;
+    HierarchyStorage<T, Axes>* storage_ = nullptr;
     NodeId node_;
 
 private:
@@ -51,7 +51,7 @@ private:
 template <Scalar T, AxisConvention Axes, bool Deep>
 class IdWalk : public WalkPosition<T, Axes> {
     using View = SlotView<T, Axes>;
-    using WalkPosition<T, Axes>::in_;
+    using WalkPosition<T, Axes>::storage_;
     using WalkPosition<T, Axes>::node_;
 
 public:
@@ -82,7 +82,7 @@ private:
         std::uint32_t relinks = 0;  ///< The hierarchy's, when `parent` was last known to lie below the root.
     };
 
-    View view(NodeId id) const noexcept { return {in_, in_->index_of(id)}; }
+    View view(NodeId id) const noexcept { return {storage_, storage_->index_of(id)}; }
 
     View first_old(View sibling) noexcept {
         while (sibling && this->is_new(sibling.index)) sibling = sibling.next();
@@ -96,15 +96,16 @@ private:
     }
 
     bool is_below_root() noexcept {
-        if (!in_->contains(row_.parent)) return false;
-        if (row_.parent != root_ && row_.relinks != in_->relinks && !is_above(view(root_), view(row_.parent)))
+        if (!storage_->contains(row_.parent)) return false;
+        if (row_.parent != root_ && row_.relinks != storage_->relinks &&
+            !is_above(view(root_), view(row_.parent)))
             return false;
-        row_.relinks = in_->relinks;
+        row_.relinks = storage_->relinks;
         return true;
     }
 
     void enter(View parent) noexcept {
-        row_ = {parent.id(), {}, {}, {}, in_->relinks};
+        row_ = {parent.id(), {}, {}, {}, storage_->relinks};
         visit(first_old(parent.first_child()));
     }
 
@@ -130,7 +131,7 @@ private:
         }
         if (!outer_rows_.has_forgotten() || row_.parent == root_ || !is_below_root()) return false;
         const View done = view(row_.parent);
-        row_ = {done.parent().id(), done.id(), first_old(done.next()).id(), done.id(), in_->relinks};
+        row_ = {done.parent().id(), done.id(), first_old(done.next()).id(), done.id(), storage_->relinks};
         return true;
     }
 
@@ -147,12 +148,12 @@ public:
     explicit RootWalk(typename RootWalk::Top none) noexcept : WalkPosition<T, Axes>(none) { advance(); }
 
     void advance() noexcept {
-        const auto& in = *this->in_;
+        const auto& storage = *this->storage_;
         std::uint32_t index = this->node().index + 1;
-        while (index <= in.last_index() &&
-               (in.records[index].serial == 0 || in.links[index].parent != 0 || this->is_new(index)))
+        while (index <= storage.last_index() && (storage.records[index].serial == 0 ||
+                                                 storage.links[index].parent != 0 || this->is_new(index)))
             ++index;
-        this->node_ = index <= in.last_index() ? in.id_of(index) : NodeId();
+        this->node_ = index <= storage.last_index() ? storage.id_of(index) : NodeId();
     }
 };
 

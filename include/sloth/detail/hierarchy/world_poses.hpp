@@ -17,18 +17,18 @@ namespace sloth::detail {
 /// One call. It gives the first refusal, if any.
 template <Scalar T, AxisConvention Axes>
 struct WorldPoses {
-    HierarchyStorage<T, Axes>& in;
+    HierarchyStorage<T, Axes>& storage;
     std::span<const NodeId> ids;
     std::span<const Vec3<T>> positions;
     std::span<const Quat<T>> rotations;
     Status status = Status::ok;
 
     Status set_all() {
-        in.bodies.resize(in.capacity);
+        storage.bodies.resize(storage.capacity);
         // Up to a few thousand, every node has room, so that a small world's list may grow without
         // allocating.
-        const std::size_t depth = (std::min)(in.capacity, (std::max)(ids.size(), std::size_t{4096}));
-        if (in.body_stack.size() < depth) in.body_stack.resize(depth);
+        const std::size_t depth = (std::min)(storage.capacity, (std::max)(ids.size(), std::size_t{4096}));
+        if (storage.body_stack.size() < depth) storage.body_stack.resize(depth);
         if (set_leaves()) return status;
         status = Status::ok;
         set_parents_first();
@@ -38,53 +38,56 @@ struct WorldPoses {
 private:
     /// Bodies without children need no order. False at the first that has one.
     bool set_leaves() noexcept {
-        mark(in);
+        mark(storage);
         for (std::size_t i = 0; i < ids.size(); ++i) {
             prefetch_after(i);
-            const std::uint32_t index = in.index_of(ids[i]);
-            if (index != 0 && in.links[index].first_child) return false;
+            const std::uint32_t index = storage.index_of(ids[i]);
+            if (index != 0 && storage.links[index].first_child) return false;
             set(index, i);
         }
         return true;
     }
 
     void set_parents_first() noexcept {
-        std::uint32_t* const bottom = in.body_stack.data();
+        std::uint32_t* const bottom = storage.body_stack.data();
         std::uint32_t* moving = bottom;
-        mark(in);
+        mark(storage);
         for (std::size_t i = 0; i < ids.size(); ++i) {
             prefetch_to_ask(i + 16);
-            const std::uint32_t index = in.index_of(ids[i]);
+            const std::uint32_t index = storage.index_of(ids[i]);
             if (index == 0) {
                 status = Status::stale_id;
                 continue;
             }
-            const bool is_repeat = std::exchange(in.bodies[index], static_cast<std::uint32_t>(i + 1)) != 0;
-            if (!is_repeat && in.links[index].first_child && !in.states[index].has(SlotState::dirty))
+            const bool is_repeat =
+                std::exchange(storage.bodies[index], static_cast<std::uint32_t>(i + 1)) != 0;
+            if (!is_repeat && storage.links[index].first_child &&
+                !storage.states[index].has(SlotState::dirty))
                 *moving++ = index;
         }
         // Asking a node reads it, and a read would compute what was marked. So all are asked before any is
         // marked.
-        moving = std::remove_if(
-            bottom, moving, [&](std::uint32_t index) { return !would_move(index, in.bodies[index] - 1); });
-        for (const std::uint32_t index : std::span(bottom, moving)) in.outdate_alone(index);
-        mark(in);
+        moving = std::remove_if(bottom, moving, [&](std::uint32_t index) {
+            return !would_move(index, storage.bodies[index] - 1);
+        });
+        for (const std::uint32_t index : std::span(bottom, moving)) storage.outdate_alone(index);
+        mark(storage);
 
         for (std::size_t i = 0; i < ids.size(); ++i) {
             prefetch_after(i);
-            std::uint32_t index = in.index_of(ids[i]);
-            if (in.bodies[index] == 0) continue;
+            std::uint32_t index = storage.index_of(ids[i]);
+            if (storage.bodies[index] == 0) continue;
             std::uint32_t* top = bottom;
-            for (std::uint32_t above = in.links[index].parent; in.states[above].has(SlotState::dirty);
-                 above = in.links[above].parent) {
-                if (in.bodies[above] == 0) continue;
-                SLOTH_DETAIL_PREFETCH(&positions[in.bodies[above] - 1]);
-                SLOTH_DETAIL_PREFETCH(&rotations[in.bodies[above] - 1]);
-                SLOTH_DETAIL_PREFETCH(&in.locals[above]);
+            for (std::uint32_t above = storage.links[index].parent;
+                 storage.states[above].has(SlotState::dirty); above = storage.links[above].parent) {
+                if (storage.bodies[above] == 0) continue;
+                SLOTH_DETAIL_PREFETCH(&positions[storage.bodies[above] - 1]);
+                SLOTH_DETAIL_PREFETCH(&rotations[storage.bodies[above] - 1]);
+                SLOTH_DETAIL_PREFETCH(&storage.locals[above]);
                 *top++ = std::exchange(index, above);
             }
             for (;; index = *--top) {
-                set(index, std::exchange(in.bodies[index], 0) - 1);
+                set(index, std::exchange(storage.bodies[index], 0) - 1);
                 if (top == bottom) break;
             }
         }
@@ -94,41 +97,41 @@ private:
     /// misplace it.
     bool would_move(std::uint32_t index, std::size_t place) const noexcept {
         // Most are clearly somewhere else than they were, and need no closer look.
-        const Vec3<T> origin(in.worlds[index][3]), step = positions[place] - origin;
-        const Vec3<T> parent(in.worlds[in.links[index].parent][3]);
+        const Vec3<T> origin(storage.worlds[index][3]), step = positions[place] - origin;
+        const Vec3<T> parent(storage.worlds[storage.links[index].parent][3]);
         if (glm::dot(step, step) > T(1e-9) * (glm::dot(origin, origin) + glm::dot(parent, parent)))
             return true;
         bool changes = false;
         static_cast<void>(
-            with_locals_for(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place],
+            with_locals_for(SlotView<T, Axes>{&storage, index}, &positions[place], &rotations[place],
                             [&](bool moves, auto, bool turns, auto) { changes = moves || turns; }));
         return changes;
     }
 
     SLOTH_DETAIL_INLINE void set(std::uint32_t index, std::size_t place) noexcept {
-        const Status own =
-            index == 0 ? Status::stale_id
-                       : set_world_pose(SlotView<T, Axes>{&in, index}, &positions[place], &rotations[place]);
+        const Status own = index == 0 ? Status::stale_id
+                                      : set_world_pose(SlotView<T, Axes>{&storage, index}, &positions[place],
+                                                       &rotations[place]);
         if (status == Status::ok) status = own;
     }
 
     SLOTH_DETAIL_INLINE void prefetch_to_ask(std::size_t place) const noexcept {
-        if (place >= ids.size() || ids[place].slot() >= in.last_index()) return;
+        if (place >= ids.size() || ids[place].slot() >= storage.last_index()) return;
         const std::uint32_t index = ids[place].slot() + 1;
-        SLOTH_DETAIL_PREFETCH(&in.links[index]);
-        SLOTH_DETAIL_PREFETCH(&in.bodies[index]);
-        SLOTH_DETAIL_PREFETCH(&in.worlds[index]);
-        SLOTH_DETAIL_PREFETCH(&in.locals[index]);
+        SLOTH_DETAIL_PREFETCH(&storage.links[index]);
+        SLOTH_DETAIL_PREFETCH(&storage.bodies[index]);
+        SLOTH_DETAIL_PREFETCH(&storage.worlds[index]);
+        SLOTH_DETAIL_PREFETCH(&storage.locals[index]);
     }
 
     SLOTH_DETAIL_INLINE void prefetch_after(std::size_t i) const noexcept {
         if (i + 16 >= ids.size()) return;
         const std::uint32_t later = ids[i + 16].slot() + 1, soon = ids[i + 8].slot() + 1;
-        if (later >= in.capacity || soon >= in.capacity) return;
-        SLOTH_DETAIL_PREFETCH(&in.links[later]);
-        SLOTH_DETAIL_PREFETCH(in.locals[later].position);
-        SLOTH_DETAIL_PREFETCH(&in.locals[later].rotation[3]);
-        SLOTH_DETAIL_PREFETCH(&in.worlds[in.links[soon].parent]);
+        if (later >= storage.capacity || soon >= storage.capacity) return;
+        SLOTH_DETAIL_PREFETCH(&storage.links[later]);
+        SLOTH_DETAIL_PREFETCH(storage.locals[later].position);
+        SLOTH_DETAIL_PREFETCH(&storage.locals[later].rotation[3]);
+        SLOTH_DETAIL_PREFETCH(&storage.worlds[storage.links[soon].parent]);
     }
 };
 
