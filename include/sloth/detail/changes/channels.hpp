@@ -24,27 +24,28 @@ public:
     Subscription(const Subscription&) noexcept {}
     Subscription(Subscription&&) = default;
     Subscription& operator=(Subscription other) noexcept {
-        drains_ = std::move(other.drains_);
+        drain_count_ = std::move(other.drain_count_);
         return *this;
     }
 
     /// Makes the next drain that of a new channel. Until then, the source still knows that it is followed.
     void start_over() noexcept {
-        if (drains_) ++*drains_;
+        if (drain_count_) ++*drain_count_;
     }
-    explicit operator bool() const noexcept { return static_cast<bool>(drains_); }
+    explicit operator bool() const noexcept { return static_cast<bool>(drain_count_); }
 
 private:
     friend class Channels;
-    Shared<std::uint64_t> drains_;
+    Shared<std::uint64_t> drain_count_;
 };
 
 struct Channel {
-    static constexpr std::size_t is_private = ~std::size_t{0};
+    static constexpr std::size_t no_number = ~std::size_t{0};
 
-    std::size_t number = is_private;
+    std::size_t number = no_number;
     Shared<std::uint64_t> subscriber{};
-    std::uint64_t drains = 0;  ///< A private channel that has missed one of its subscriber's is out of date.
+    std::uint64_t drain_count =
+        0;  ///< A private channel that has missed one of its subscriber's is out of date.
     bool is_open = false;
 
     SlotSet changed{}, released{};
@@ -60,11 +61,11 @@ struct Channel {
     /// far it has come. A callback that releases a slot or drains disturbs it: it then goes slot by slot.
     const std::uint32_t* first_visited = nullptr;
     const std::uint32_t* last_visited = nullptr;
-    bool is_disturbed = true;
+    bool is_interrupted = true;
 
     /// Moves the slots visited so far to `seen`. It comes before any other change to the sets.
     void settle() noexcept {
-        is_disturbed = true;
+        is_interrupted = true;
         for (const std::uint32_t* at = std::exchange(first_visited, nullptr); at && at <= last_visited;
              ++at) {
             changed.erase(*at);
@@ -115,12 +116,12 @@ public:
     }
 
     /// The highest slot that any consumer knows or has yet to hear the release of, or 0. A history that
-    /// follows the source may report any slot, and makes it `otherwise`.
-    std::uint32_t highest_known(std::uint32_t otherwise) const noexcept {
+    /// follows the source may report any slot, and makes it `if_subscribed`.
+    std::uint32_t highest_known(std::uint32_t if_subscribed) const noexcept {
         std::uint32_t highest = 0;
         if (!list_) return 0;
         for (const Channel& channel : *list_) {
-            if (channel.subscriber && !channel.subscriber.is_only_owner()) return otherwise;
+            if (channel.subscriber && !channel.subscriber.is_only_owner()) return if_subscribed;
             if (channel.subscriber) continue;
             for (const std::uint32_t slot : {channel.seen.highest(), channel.released.highest()})
                 if (slot > highest) highest = slot;
@@ -195,11 +196,11 @@ public:
         own_list();
         Channel* channel = find(subscription);
         if (!channel) {
-            subscription.drains_ = Shared<std::uint64_t>::make();
-            channel = &list_->emplace_front(Channel{Channel::is_private, subscription.drains_});
+            subscription.drain_count_ = Shared<std::uint64_t>::make();
+            channel = &list_->emplace_front(Channel{Channel::no_number, subscription.drain_count_});
         }
         open(*channel, pool);
-        channel->drains = ++*subscription.drains_;
+        channel->drain_count = ++*subscription.drain_count_;
         return *channel;
     }
 
@@ -207,7 +208,7 @@ public:
     /// are visited.
     template <std::size_t Batch, class Prepare, class Changed, class Released>
     void drain(Channel& channel, Prepare&& prepare, Changed&& changed, Released&& released) {
-        channel.is_disturbed = false;
+        channel.is_interrupted = false;
         const OnExit done([&, outer = std::exchange(draining_, &channel)] { draining_ = outer; });
         channel.released.drain(released);
         channel.changed.template for_each_batch<Batch>([&](std::span<const std::uint32_t> batch) {
@@ -218,10 +219,10 @@ public:
                 channel.settle();
                 if (channel.seen.contains(*at)) channel.changed.insert(*at);
             });
-            if (!channel.is_disturbed) {
+            if (!channel.is_interrupted) {
                 prepare(batch);
                 channel.first_visited = at;
-                for (; at != end && !channel.is_disturbed; ++at) {
+                for (; at != end && !channel.is_interrupted; ++at) {
                     channel.last_visited = at;
                     changed(*at);
                 }
@@ -261,9 +262,10 @@ private:
     }
 
     Channel* find(const Subscription& subscription) const noexcept {
-        if (!list_ || !subscription.drains_) return nullptr;
+        if (!list_ || !subscription.drain_count_) return nullptr;
         for (Channel& channel : *list_)
-            if (channel.subscriber == subscription.drains_ && channel.drains == *subscription.drains_)
+            if (channel.subscriber == subscription.drain_count_ &&
+                channel.drain_count == *subscription.drain_count_)
                 return &channel;
         return nullptr;
     }

@@ -185,12 +185,12 @@ public:
         }
     }
 
-    /// Calls `visit(slots)` with about `Enough` slots at a time, so that their cache misses can overlap. They
-    /// are whole words. `visit` erases those that it is done with. It may change or grow the set, and may
-    /// throw.
-    template <std::size_t Enough, class Visit>
+    /// Calls `visit(slots)` with about `BatchSize` slots at a time, so that their cache misses can overlap.
+    /// They are whole words. `visit` erases those that it is done with. It may change or grow the set, and
+    /// may throw.
+    template <std::size_t BatchSize, class Visit>
     void for_each_batch(Visit&& visit) {
-        std::uint32_t batch[Enough + 64 + 4];
+        std::uint32_t batch[BatchSize + 64 + 4];
         std::size_t count = 0;
         const auto flush = [&] { visit(std::span<const std::uint32_t>(batch, std::exchange(count, 0))); };
         std::size_t group = 0;
@@ -199,7 +199,7 @@ public:
         for (; group < summary_.size(); ++group) {
             for_each_bit(group, summary_[group], [&](std::size_t word) {
                 count += list_bits(word, words_[word], batch + count);
-                if (count >= Enough) flush();
+                if (count >= BatchSize) flush();
             });
         }
         if (count != 0) flush();

@@ -15,11 +15,11 @@
 
 namespace sloth::detail {
 
-/// `which` is a channel's number or a `Subscription`. The caller holds the lock.
-template <Scalar T, AxisConvention Axes, class Which>
-Channel& open_channel(HierarchyStorage<T, Axes>& storage, Which& which) {
+/// `key` is a channel's number or a `Subscription`. The caller holds the lock.
+template <Scalar T, AxisConvention Axes, class ChannelKey>
+Channel& open_channel(HierarchyStorage<T, Axes>& storage, ChannelKey& key) {
     hand_over_changes(storage);
-    return storage.channels.open(which, storage.indices);
+    return storage.channels.open(key, storage.indices);
 }
 
 /// Calls `changed(slot, world matrix)` and `released(slot)`. They run without the lock.
@@ -48,7 +48,7 @@ void drain_edits(HierarchyStorage<T, Axes>& storage, std::size_t number, Changed
                  Released&& released) {
     Channels& channels = storage.local_channels;
     channels.grow(storage.capacity);
-    storage.notes_edits = true;
+    storage.tracks_edits = true;
     storage.locked([&] {
         mark(storage);
         storage.edited.take_words([&](std::size_t word, std::uint64_t bits) {
@@ -130,11 +130,12 @@ void drain_converted(HierarchyStorage<T, Axes>& storage, Channel& channel, Matri
 /// The matrices by slot, with zero in the free ones. All nodes are clean.
 template <Scalar T, AxisConvention Axes>
 std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& storage) {
-    const SlotRange ghosts = std::exchange(storage.ghosts, {});
-    for (std::size_t word = ghosts.first / 64; word <= ghosts.last / 64 && word < storage.capacity / 64;
-         ++word) {
+    const SlotRange stale_worlds = std::exchange(storage.stale_worlds, {});
+    for (std::size_t word = stale_worlds.first / 64;
+         word <= stale_worlds.last / 64 && word < storage.capacity / 64; ++word) {
         for_each_bit(word, ~storage.indices.used_bits(word), [&](std::uint32_t index) {
-            if (index >= ghosts.first && index <= ghosts.last) storage.worlds[index] = Mat4<T>(T(0));
+            if (index >= stale_worlds.first && index <= stale_worlds.last)
+                storage.worlds[index] = Mat4<T>(T(0));
         });
     }
     if (storage.slot_count < storage.capacity)

@@ -66,21 +66,21 @@ struct Pass {
         arrays.states[node].publish(SlotState::of(parent.get(SlotState::signs)));
     }
 
-    SLOTH_DETAIL_INLINE void one(std::size_t node) noexcept {
+    SLOTH_DETAIL_INLINE void compute_one(std::size_t node) noexcept {
         const std::size_t parent = arrays.links[node].parent;
-        const SlotState above = arrays.states[parent];
-        if (!is_ready(node, above)) return;
+        const SlotState parent_state = arrays.states[parent];
+        if (!is_ready(node, parent_state)) return;
         then_local(Columns<V>::repeated(world(parent)), arrays.locals[node]).store_first(world(node));
-        finish(node, above);
+        finish(node, parent_state);
     }
 
     template <int Place>
-    SLOTH_DETAIL_INLINE void one_of(const EightLocals<V>& eight, std::size_t node) noexcept {
+    SLOTH_DETAIL_INLINE void compute_one_of(const EightLocals<V>& eight, std::size_t node) noexcept {
         const std::size_t parent = arrays.links[node].parent;
-        const SlotState above = arrays.states[parent];
-        if (!is_ready(node, above)) return;
+        const SlotState parent_state = arrays.states[parent];
+        if (!is_ready(node, parent_state)) return;
         eight.template apply<Place % 4>(Place / 4, world(parent), world(node));
-        finish(node, above);
+        finish(node, parent_state);
     }
 
     SLOTH_DETAIL_INLINE void prefetch(std::size_t node) const noexcept {
@@ -99,18 +99,19 @@ struct Pass {
 
     /// On the way it prefetches eight from `later` and from `sooner`, unless that is null.
     template <int... Place>
-    SLOTH_DETAIL_INLINE void eight(const std::uint32_t* nodes, const std::uint32_t* later,
-                                   const std::uint32_t* sooner,
-                                   std::integer_sequence<int, Place...>) noexcept {
+    SLOTH_DETAIL_INLINE void compute_eight(const std::uint32_t* nodes, const std::uint32_t* later,
+                                           const std::uint32_t* sooner,
+                                           std::integer_sequence<int, Place...>) noexcept {
         if constexpr (V::quads == 2) {
             EightLocals<V> locals;
             locals.template set<PackedLayout<T>>({arrays.locals[nodes[Place]].position...});
-            ((sooner ? prefetch(later[Place], sooner[Place]) : void(), one_of<Place>(locals, nodes[Place])),
+            ((sooner ? prefetch(later[Place], sooner[Place]) : void(),
+              compute_one_of<Place>(locals, nodes[Place])),
              ...);
         } else {
             for (int i = 0; i < 8; ++i) {
                 if (sooner) prefetch(later[i], sooner[i]);
-                one(nodes[i]);
+                compute_one(nodes[i]);
             }
         }
     }
@@ -123,9 +124,9 @@ struct Pass {
             const std::ptrdiff_t left = end - node - 8;
             const std::uint32_t* const later = node + (left < ahead ? left : ahead);
             const std::uint32_t* const sooner = node + (left < ahead / 2 ? left : ahead / 2);
-            eight(node, later, prefetches ? sooner : nullptr, std::make_integer_sequence<int, 8>());
+            compute_eight(node, later, prefetches ? sooner : nullptr, std::make_integer_sequence<int, 8>());
         }
-        for (; node != end; ++node) one(*node);
+        for (; node != end; ++node) compute_one(*node);
         if constexpr (streams) V::finish_streaming();
         return skipped;
     }

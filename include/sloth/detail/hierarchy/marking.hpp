@@ -17,8 +17,8 @@ SLOTH_DETAIL_NOINLINE void mark_subtrees(NodeArrays<T, Axes>& storage,
     SlotState* const states = storage.states.data();
     const SlotLinks* const links = storage.links.data();
     // It holds each node at most once, as the child of a node that has just turned dirty.
-    std::uint32_t* at = storage.scratch.data();
-    std::uint32_t* end = at;
+    std::uint32_t* head = storage.scratch.data();
+    std::uint32_t* tail = head;
     std::size_t marked = 0;
     const auto mark = [&](std::uint32_t node) {
         SLOTH_DETAIL_VISIT();
@@ -27,37 +27,37 @@ SLOTH_DETAIL_NOINLINE void mark_subtrees(NodeArrays<T, Axes>& storage,
         states[node] = before.made_dirty();
         marked += !before.has(SlotState::dirty);
         SLOTH_DETAIL_PREFETCH(&links[child]);
-        *end = child;
-        end += (child != 0) & !before.has(SlotState::stops_marking);
+        *tail = child;
+        tail += (child != 0) & !before.has(SlotState::stops_marking);
     };
 
     for (std::size_t i = 0; i < seeds.size(); ++i) {
         if (i + 24 < seeds.size()) SLOTH_DETAIL_PREFETCH(&links[seeds[i + 24]]);
         mark(seeds[i]);
     }
-    for (; at != end; ++at) {
-        const std::uint32_t node = *at, next = links[node].next;
+    for (; head != tail; ++head) {
+        const std::uint32_t node = *head, next = links[node].next;
         SLOTH_DETAIL_PREFETCH(&links[next]);
-        *end = next;
-        end += next != 0;
+        *tail = next;
+        tail += next != 0;
         mark(node);
         storage.moved.insert(node);
     }
     storage.dirty_count += marked;
-    if (static_cast<std::size_t>(end - storage.scratch.data()) > marked + CleanChildren::room)
+    if (static_cast<std::size_t>(tail - storage.scratch.data()) > marked + CleanChildren::capacity)
         storage.clean_children.is_worthwhile = true;
 }
 
 /// A few seeds at a time, so that each level finds the one above it still in the cache.
 template <Scalar T, AxisConvention Axes>
 void mark_from_seeds(NodeArrays<T, Axes>& storage, std::span<const SlotWord> words) noexcept {
-    constexpr std::size_t enough = 256;
-    std::uint32_t seeds[enough + 64];
+    constexpr std::size_t seeds_per_batch = 256;
+    std::uint32_t seeds[seeds_per_batch + 64];
     std::size_t count = 0;
     for (const auto& [word, bits] : words) {
         storage.moved.insert_word(word, bits);
         for_each_bit(word, bits, [&](std::uint32_t node) { seeds[count++] = node; });
-        if (count >= enough) mark_subtrees(storage, {seeds, std::exchange(count, 0)});
+        if (count >= seeds_per_batch) mark_subtrees(storage, {seeds, std::exchange(count, 0)});
     }
     if (count != 0) mark_subtrees(storage, {seeds, count});
 }
@@ -78,18 +78,18 @@ void mark_word(NodeArrays<T, Axes>& storage, std::size_t word) noexcept {
 /// With many seeds, asking every slot about its parent beats following links. That misses the nodes which lie
 /// before their parents, and leaves those as the seeds.
 template <Scalar T, AxisConvention Axes>
-SLOTH_DETAIL_NOINLINE std::span<const SlotWord> mark_rising(NodeArrays<T, Axes>& storage) noexcept {
+SLOTH_DETAIL_NOINLINE std::span<const SlotWord> mark_in_index_order(NodeArrays<T, Axes>& storage) noexcept {
     SlotState* const states = storage.states.data();
     const SlotLinks* const links = storage.links.data();
-    std::uint32_t* early = storage.scratch.data();
+    std::uint32_t* before_parent = storage.scratch.data();
     for (std::uint32_t node = 1, last = storage.last_index(); node <= last; ++node) {
         const std::uint32_t parent = links[node].parent;
         states[node] = SlotState::of(states[node].get() | states[parent].get(SlotState::written));
-        *early = node;
-        early += parent > node;
+        *before_parent = node;
+        before_parent += parent > node;
     }
     std::size_t count = 0;
-    for (const std::uint32_t node : std::span(storage.scratch.data(), early)) {
+    for (const std::uint32_t node : std::span(storage.scratch.data(), before_parent)) {
         if (count == 0 || storage.seeds[count - 1].word != node / 64) storage.seeds[count++] = {node / 64, 0};
         const bool missed = (states[links[node].parent].get() & ~states[node].get()) >= SlotState::written;
         storage.seeds[count - 1].bits |= std::uint64_t{missed} << node % 64;
@@ -134,7 +134,7 @@ SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& storage) noexcept {
     storage.written.collect([&](std::size_t group, std::uint64_t found) {
         for_each_bit(group, found, [&](std::size_t word) {
             storage.seeds[words] = {word, bit_of_each<SlotState::written>(&storage.states[64 * word])};
-            if (storage.notes_edits) storage.edited.insert_word(word, storage.seeds[words].bits);
+            if (storage.tracks_edits) storage.edited.insert_word(word, storage.seeds[words].bits);
             nodes += bit_count(storage.seeds[words++].bits);
         });
     });
@@ -143,8 +143,8 @@ SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& storage) noexcept {
         // When every node is a seed, no link needs following.
         for (const SlotWord& seed : seeds) mark_word(storage, seed.word);
     } else {
-        mark_from_seeds(storage,
-                        nodes > 64 && nodes > storage.last_index() / 16 ? mark_rising(storage) : seeds);
+        mark_from_seeds(
+            storage, nodes > 64 && nodes > storage.last_index() / 16 ? mark_in_index_order(storage) : seeds);
     }
     if (storage.any_outdated) mark_outdated(storage);
     if (storage.clean_children.count != 0) mark_clean_children(storage);

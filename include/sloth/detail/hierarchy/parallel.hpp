@@ -28,8 +28,8 @@ struct GroupJob {
             count += is_ready;
             listed[node / 64 % 64] |= std::uint64_t{is_ready} << node % 64;
         });
-        if (count != 0 && buffer) compute_rising<Output::stored>(storage, {list, count}, buffer);
-        if (count != 0 && !buffer) compute_rising<Output::none>(storage, {list, count}, buffer);
+        if (count != 0 && buffer) compute_sorted<Output::stored>(storage, {list, count}, buffer);
+        if (count != 0 && !buffer) compute_sorted<Output::none>(storage, {list, count}, buffer);
         // Only this job knows what it has stored. Once it lets go of the lock, a reader may compute the rest.
         for (std::size_t word = 64 * group; channel && word < 64 * (group + 1); ++word)
             if (const std::uint64_t bits = listed[word % 64])
@@ -42,16 +42,18 @@ struct GroupJob {
     }
 };
 
-/// Whether another round pays, after one that began with `before` dirty nodes. If so, the caller has the
-/// jobs, and `before` is the present count.
+/// Whether another round pays, after one that began with `last_dirty_count` dirty nodes. If so, the caller
+/// has the jobs, and `last_dirty_count` is the present count.
 template <Scalar T, AxisConvention Axes>
-bool begin_round(HierarchyStorage<T, Axes>& storage, std::size_t groups, std::size_t& before) noexcept {
+bool begin_round(HierarchyStorage<T, Axes>& storage, std::size_t groups,
+                 std::size_t& last_dirty_count) noexcept {
     const LockGuard guard(storage.lock);
     hand_over_changes(storage);
     // A tree whose slots are in no order takes a round for each level.
-    if (storage.has_jobs || storage.dirty_count < 8192 || storage.dirty_count >= before - before / 16)
+    if (storage.has_jobs || storage.dirty_count < 8192 ||
+        storage.dirty_count >= last_dirty_count - last_dirty_count / 16)
         return false;
-    before = storage.dirty_count;
+    last_dirty_count = storage.dirty_count;
     // In depth-first order, this leaves no group waiting for another.
     storage.clean_children.is_worthwhile = false;
     find_dirty(storage);
@@ -66,7 +68,7 @@ template <Scalar T, AxisConvention Axes, class ParallelFor>
 void compute_in_rounds(const GroupJob<T, Axes>& job, ParallelFor& parallel_for) {
     HierarchyStorage<T, Axes>& storage = *job.hierarchy;
     const std::size_t groups = storage.last_index() / 4096 + 1;
-    for (std::size_t before = ~std::size_t{0}; begin_round(storage, groups, before);) {
+    for (std::size_t last_dirty_count = ~std::size_t{0}; begin_round(storage, groups, last_dirty_count);) {
         const OnExit end_round([&] {
             const LockGuard guard(storage.lock);
             find_dirty(storage);

@@ -11,7 +11,7 @@ namespace sloth::detail {
 
 /// Not `shrink_to_fit`, which libstdc++ skips when exceptions are off.
 template <class Array>
-void cut_to(Array& array, std::size_t count) {
+void shrink_array(Array& array, std::size_t count) {
     if (array.capacity() <= count) return;
     const auto first = std::make_move_iterator(array.begin());
     array = Array(first, first + static_cast<std::ptrdiff_t>((std::min)(count, array.size())));
@@ -25,9 +25,9 @@ void shrink(HierarchyStorage<T, Axes>& storage) {
     storage.reserved = 0;
     storage.slot_count = (std::max)({storage.last_index(), storage.channels.highest_known(storage.slot_count),
                                      storage.local_channels.highest_known(storage.slot_count)});
-    cut_to(storage.padded_worlds, 0);
-    cut_to(storage.bodies, 0);
-    cut_to(storage.body_stack, 0);
+    shrink_array(storage.padded_worlds, 0);
+    shrink_array(storage.bodies, 0);
+    shrink_array(storage.body_stack, 0);
     const std::size_t capacity = (std::size_t{storage.last_index()} / 64 + 1) * 64;
     if (capacity >= storage.capacity) return;
 
@@ -43,10 +43,10 @@ void shrink(HierarchyStorage<T, Axes>& storage) {
     list.count =
         static_cast<std::uint32_t>(std::remove_if(list.nodes, list.nodes + list.count, is_cut) - list.nodes);
 
-    const auto cut = [&](auto&... arrays) { (cut_to(arrays, capacity), ...); };
+    const auto cut = [&](auto&... arrays) { (shrink_array(arrays, capacity), ...); };
     cut(storage.worlds, storage.locals, storage.states, storage.flags, storage.links, storage.records,
         storage.stamps, storage.uses, storage.scratch, storage.rare, storage.poses, storage.joints);
-    cut_to(storage.seeds, capacity / 64);
+    shrink_array(storage.seeds, capacity / 64);
 }
 
 }  // namespace sloth::detail

@@ -32,21 +32,22 @@ void count_computed(NodeArrays<T, Axes>& storage, std::size_t listed, Skipped sk
 }
 
 template <Scalar T, AxisConvention Axes>
-void set_dirty_children(NodeArrays<T, Axes>& storage, std::uint32_t node, bool all) noexcept {
-    if (storage.states[node].has(SlotState::dirty_children) != all)
-        storage.states[node].publish(storage.states[node].with(SlotState::dirty_children, all));
+void set_dirty_children(NodeArrays<T, Axes>& storage, std::uint32_t node, bool value) noexcept {
+    if (storage.states[node].has(SlotState::dirty_children) != value)
+        storage.states[node].publish(storage.states[node].with(SlotState::dirty_children, value));
 }
 
-/// Adds a path that was just computed to `CleanChildren`, so that marking can stop at each parent. `stopped`
-/// says whether the parent of its first node had `dirty_children`.
+/// Adds a path that was just computed to `CleanChildren`, so that marking can stop at each parent.
+/// `had_dirty_children` says whether the parent of its first node had `dirty_children`.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void list_clean_children(NodeArrays<T, Axes>& storage,
-                                               std::span<const std::uint32_t> path, bool stopped) noexcept {
+                                               std::span<const std::uint32_t> path,
+                                               bool had_dirty_children) noexcept {
     CleanChildren& list = storage.clean_children;
-    for (const std::uint32_t node : path.subspan(stopped ? 0 : 1)) {
+    for (const std::uint32_t node : path.subspan(had_dirty_children ? 0 : 1)) {
         const SlotLinks& links = storage.links[node];
         if (links.next == 0 && links.previous == 0) continue;
-        list.is_worthwhile = list.count < list.room;
+        list.is_worthwhile = list.count < list.capacity;
         if (!list.is_worthwhile) return;
         list.nodes[list.count++] = node;
         set_dirty_children(storage, links.parent, true);
@@ -60,7 +61,7 @@ SLOTH_DETAIL_NOINLINE void compute_path(HierarchyStorage<T, Axes>& storage, std:
     std::uint32_t* top = end;
     for (; storage.states[node].has(SlotState::dirty); node = storage.links[node].parent) *--top = node;
     if (top == end) return;
-    const bool stopped = storage.states[node].has(SlotState::dirty_children);
+    const bool had_dirty_children = storage.states[node].has(SlotState::dirty_children);
     set_dirty_children(storage, node, false);
     count_computed(storage, static_cast<std::size_t>(end - top));
 
@@ -73,7 +74,7 @@ SLOTH_DETAIL_NOINLINE void compute_path(HierarchyStorage<T, Axes>& storage, std:
         if (last != end) compute_general(storage, *last++);
         first = last;
     }
-    if (storage.clean_children.is_worthwhile) list_clean_children(storage, {top, end}, stopped);
+    if (storage.clean_children.is_worthwhile) list_clean_children(storage, {top, end}, had_dirty_children);
 }
 
 template <Scalar T, AxisConvention Axes>
@@ -106,7 +107,7 @@ Skipped run_kernel(HierarchyStorage<T, Axes>& storage, std::span<const std::uint
 }
 
 template <Output output, Scalar T, AxisConvention Axes>
-Skipped compute_rising(HierarchyStorage<T, Axes>& storage, std::span<const std::uint32_t> nodes,
+Skipped compute_sorted(HierarchyStorage<T, Axes>& storage, std::span<const std::uint32_t> nodes,
                        Mat4<T>* buffer) noexcept {
     // The processor's own prefetcher follows a list with few gaps, but not fast enough beyond the cache.
     const bool prefetches =
@@ -119,22 +120,22 @@ Skipped compute_rising(HierarchyStorage<T, Axes>& storage, std::span<const std::
 template <Scalar T, AxisConvention Axes>
 void compute_stragglers(HierarchyStorage<T, Axes>& storage, std::span<const std::uint32_t> nodes,
                         Mat4<T>* buffer) noexcept {
-    constexpr std::size_t room = 4 * batch_size;
-    std::uint32_t list[room];
-    std::size_t begin = room;
+    constexpr std::size_t capacity = 4 * batch_size;
+    std::uint32_t list[capacity];
+    std::size_t begin = capacity;
     const auto add_if_dirty = [&](std::uint32_t node) {
         list[begin - 1] = node;
         begin -= storage.states[node].has(SlotState::dirty);
     };
     for (std::size_t i = nodes.size(); i-- > 0;) add_if_dirty(nodes[i]);
-    const std::size_t own = begin;
-    for (std::size_t at = room; at > begin && begin > 1;) add_if_dirty(storage.links[list[--at]].parent);
+    const std::size_t batch_begin = begin;
+    for (std::size_t at = capacity; at > begin && begin > 1;) add_if_dirty(storage.links[list[--at]].parent);
 
     const Skipped skipped =
         run_kernel<Output::none, T>(storage, std::span(list).subspan(begin), true, nullptr);
-    count_computed(storage, room - begin, skipped);
+    count_computed(storage, capacity - begin, skipped);
     if (skipped.dirty == 0 && !buffer) return;
-    for (const std::uint32_t node : std::span(list).subspan(own)) {
+    for (const std::uint32_t node : std::span(list).subspan(batch_begin)) {
         if (storage.states[node].has(SlotState::dirty)) compute_path(storage, node);
         if (buffer) buffer[node - 1] = storage.worlds[node];
     }
@@ -154,7 +155,7 @@ void compute_batch(HierarchyStorage<T, Axes>& storage, std::span<const std::uint
             for (const std::uint32_t node : nodes) buffer[node - 1] = storage.worlds[node];
         return;
     }
-    const Skipped skipped = compute_rising<output>(storage, nodes, buffer);
+    const Skipped skipped = compute_sorted<output>(storage, nodes, buffer);
     count_computed(storage, nodes.size(), skipped);
     if (skipped.dirty != 0) compute_stragglers(storage, nodes, buffer);
 }

@@ -64,7 +64,7 @@ public:
         if constexpr (Deep) {
             const View visited = view(node_);
             const bool has_stayed = in_row(node_) && is_below_root();
-            if (first_old(visited.first_child()) && (has_stayed || is_above(view(root_), visited))) {
+            if (skip_new(visited.first_child()) && (has_stayed || is_above(view(root_), visited))) {
                 if (row_.following) outer_rows_.push(row_);
                 return enter(visited);
             }
@@ -84,7 +84,7 @@ private:
 
     View view(NodeId id) const noexcept { return {storage_, storage_->index_of(id)}; }
 
-    View first_old(View sibling) noexcept {
+    View skip_new(View sibling) noexcept {
         while (sibling && this->is_new(sibling.index)) sibling = sibling.next();
         return sibling;
     }
@@ -106,12 +106,12 @@ private:
 
     void enter(View parent) noexcept {
         row_ = {parent.id(), {}, {}, {}, storage_->relinks};
-        visit(first_old(parent.first_child()));
+        visit(skip_new(parent.first_child()));
     }
 
     void visit(View next) noexcept {
         row_.visited = node_ = next.id();
-        row_.following = first_old(next.next()).id();
+        row_.following = skip_new(next.next()).id();
     }
 
     /// The next sibling to visit, whichever of the three that the row has noted are still there.
@@ -119,9 +119,9 @@ private:
         if (!row_.following || !is_below_root()) return {};
         if (in_row(row_.visited)) row_.previous = row_.visited;
         if (const View following = in_row(row_.following)) return following;
-        if (!row_.previous) return first_old(view(row_.parent).first_child());
+        if (!row_.previous) return skip_new(view(row_.parent).first_child());
         const View previous = in_row(row_.previous);
-        return previous ? first_old(previous.next()) : View{};
+        return previous ? skip_new(previous.next()) : View{};
     }
 
     bool back_to_outer_row() noexcept {
@@ -131,7 +131,7 @@ private:
         }
         if (!outer_rows_.has_forgotten() || row_.parent == root_ || !is_below_root()) return false;
         const View done = view(row_.parent);
-        row_ = {done.parent().id(), done.id(), first_old(done.next()).id(), done.id(), storage_->relinks};
+        row_ = {done.parent().id(), done.id(), skip_new(done.next()).id(), done.id(), storage_->relinks};
         return true;
     }
 
@@ -145,7 +145,7 @@ template <Scalar T, AxisConvention Axes>
 class RootWalk : public WalkPosition<T, Axes> {
 public:
     RootWalk() = default;
-    explicit RootWalk(typename RootWalk::Top none) noexcept : WalkPosition<T, Axes>(none) { advance(); }
+    explicit RootWalk(typename RootWalk::Top top) noexcept : WalkPosition<T, Axes>(top) { advance(); }
 
     void advance() noexcept {
         const auto& storage = *this->storage_;

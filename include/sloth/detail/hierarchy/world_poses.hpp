@@ -40,7 +40,7 @@ private:
     bool set_leaves() noexcept {
         mark(storage);
         for (std::size_t i = 0; i < ids.size(); ++i) {
-            prefetch_after(i);
+            prefetch_for_set(i);
             const std::uint32_t index = storage.index_of(ids[i]);
             if (index != 0 && storage.links[index].first_child) return false;
             set(index, i);
@@ -53,7 +53,7 @@ private:
         std::uint32_t* moving = bottom;
         mark(storage);
         for (std::size_t i = 0; i < ids.size(); ++i) {
-            prefetch_to_ask(i + 16);
+            prefetch_for_would_move(i + 16);
             const std::uint32_t index = storage.index_of(ids[i]);
             if (index == 0) {
                 status = Status::stale_id;
@@ -70,11 +70,11 @@ private:
         moving = std::remove_if(bottom, moving, [&](std::uint32_t index) {
             return !would_move(index, storage.bodies[index] - 1);
         });
-        for (const std::uint32_t index : std::span(bottom, moving)) storage.outdate_alone(index);
+        for (const std::uint32_t index : std::span(bottom, moving)) storage.outdate_unlocked(index);
         mark(storage);
 
         for (std::size_t i = 0; i < ids.size(); ++i) {
-            prefetch_after(i);
+            prefetch_for_set(i);
             std::uint32_t index = storage.index_of(ids[i]);
             if (storage.bodies[index] == 0) continue;
             std::uint32_t* top = bottom;
@@ -95,36 +95,36 @@ private:
 
     /// For a clean node. A wrong yes would report a sleeping body's subtree as moved, and a wrong no would
     /// misplace it.
-    bool would_move(std::uint32_t index, std::size_t place) const noexcept {
+    bool would_move(std::uint32_t index, std::size_t entry) const noexcept {
         // Most are clearly somewhere else than they were, and need no closer look.
-        const Vec3<T> origin(storage.worlds[index][3]), step = positions[place] - origin;
+        const Vec3<T> origin(storage.worlds[index][3]), step = positions[entry] - origin;
         const Vec3<T> parent(storage.worlds[storage.links[index].parent][3]);
         if (glm::dot(step, step) > T(1e-9) * (glm::dot(origin, origin) + glm::dot(parent, parent)))
             return true;
         bool changes = false;
         static_cast<void>(
-            with_locals_for(SlotView<T, Axes>{&storage, index}, &positions[place], &rotations[place],
+            with_locals_for(SlotView<T, Axes>{&storage, index}, &positions[entry], &rotations[entry],
                             [&](bool moves, auto, bool turns, auto) { changes = moves || turns; }));
         return changes;
     }
 
-    SLOTH_DETAIL_INLINE void set(std::uint32_t index, std::size_t place) noexcept {
-        const Status own = index == 0 ? Status::stale_id
-                                      : set_world_pose(SlotView<T, Axes>{&storage, index}, &positions[place],
-                                                       &rotations[place]);
-        if (status == Status::ok) status = own;
+    SLOTH_DETAIL_INLINE void set(std::uint32_t index, std::size_t entry) noexcept {
+        const Status result = index == 0 ? Status::stale_id
+                                         : set_world_pose(SlotView<T, Axes>{&storage, index},
+                                                          &positions[entry], &rotations[entry]);
+        if (status == Status::ok) status = result;
     }
 
-    SLOTH_DETAIL_INLINE void prefetch_to_ask(std::size_t place) const noexcept {
-        if (place >= ids.size() || ids[place].slot() >= storage.last_index()) return;
-        const std::uint32_t index = ids[place].slot() + 1;
+    SLOTH_DETAIL_INLINE void prefetch_for_would_move(std::size_t entry) const noexcept {
+        if (entry >= ids.size() || ids[entry].slot() >= storage.last_index()) return;
+        const std::uint32_t index = ids[entry].slot() + 1;
         SLOTH_DETAIL_PREFETCH(&storage.links[index]);
         SLOTH_DETAIL_PREFETCH(&storage.bodies[index]);
         SLOTH_DETAIL_PREFETCH(&storage.worlds[index]);
         SLOTH_DETAIL_PREFETCH(&storage.locals[index]);
     }
 
-    SLOTH_DETAIL_INLINE void prefetch_after(std::size_t i) const noexcept {
+    SLOTH_DETAIL_INLINE void prefetch_for_set(std::size_t i) const noexcept {
         if (i + 16 >= ids.size()) return;
         const std::uint32_t later = ids[i + 16].slot() + 1, soon = ids[i + 8].slot() + 1;
         if (later >= storage.capacity || soon >= storage.capacity) return;

@@ -6,9 +6,9 @@
 
 namespace sloth::detail {
 
-/// The levels that a depth-first walk has to come back to. It allocates nothing, so beyond `Room` levels it
-/// forgets the oldest, and the walk has to find those again by climbing.
-template <class Level, std::size_t Room>
+/// The levels that a depth-first walk has to come back to. It allocates nothing, so beyond `Capacity` levels
+/// it forgets the oldest, and the walk has to find those again by climbing.
+template <class Level, std::size_t Capacity>
 requires std::is_trivially_copyable_v<Level>
 class LevelStack {
 public:
@@ -20,7 +20,7 @@ public:
         end_ = other.end_;
         has_forgotten_ = other.has_forgotten_;
         for (std::size_t i = begin_; i != end_; ++i)
-            ::new (&levels_[i % Room]) Level(Level(other.levels_[i % Room]));
+            ::new (&levels_[i % Capacity]) Level(Level(other.levels_[i % Capacity]));
         return *this;
     }
 
@@ -28,16 +28,16 @@ public:
     bool has_forgotten() const noexcept { return has_forgotten_; }
 
     void push(const Level& level) noexcept {
-        ::new (&levels_[end_++ % Room]) Level(level);
-        if (end_ - begin_ <= Room) return;
+        ::new (&levels_[end_++ % Capacity]) Level(level);
+        if (end_ - begin_ <= Capacity) return;
         ++begin_;
         has_forgotten_ = true;
     }
-    Level pop() noexcept { return levels_[--end_ % Room]; }
+    Level pop() noexcept { return levels_[--end_ % Capacity]; }
 
 private:
     union {
-        Level levels_[Room];
+        Level levels_[Capacity];
     };
     std::size_t begin_ = 0, end_ = 0;
     bool has_forgotten_ = false;
