@@ -1,12 +1,15 @@
 #pragma once
 
+// Axis conventions: which directions are right, up and forward, and the default order of Euler angles.
+
 #include "detail/requirements.hpp"
 
 #include <concepts>
 
 namespace sloth {
 
-/// The product as written: `yxz` is Ry * Rx * Rz, which turns a vector about Z first.
+/// The order of three Euler rotations, named as their matrix product is written. `yxz` is Ry * Rx * Rz, which
+/// rotates a vector about Z first.
 enum class EulerOrder { xyz, xzy, yxz, yzx, zxy, zyx };
 
 /// A direction along a coordinate axis.
@@ -17,32 +20,33 @@ constexpr int coordinate_of(Axis axis) noexcept { return static_cast<int>(axis) 
 constexpr int sign_of(Axis axis) noexcept { return axis < Axis::negative_x ? 1 : -1; }
 }  // namespace detail
 
-/// Says which way is right, up and forward, and which Euler order is the default. Handedness follows from
-/// the three directions. An engine with other axes defines its own struct like the four below.
+/// A struct that defines the directions right, up and forward, and the default Euler order. The directions
+/// must lie along three different coordinate axes, and they determine the handedness. For an engine with
+/// other axes, define a struct like the four below.
 template <class Axes>
 concept AxisConvention = std::same_as<decltype(Axes::euler_order), const EulerOrder> &&
     ((1 << detail::coordinate_of(Axes::right) | 1 << detail::coordinate_of(Axes::up) |
       1 << detail::coordinate_of(Axes::forward)) == 7);
 
-/// glTF cameras, OpenGL, Godot.
+/// The axes of glTF cameras, OpenGL and Godot.
 struct RightHandedYUp {
     static constexpr Axis right = Axis::x, up = Axis::y, forward = Axis::negative_z;
     static constexpr EulerOrder euler_order = EulerOrder::yxz;
 };
 
-/// DirectXMath, Unity.
+/// The axes of DirectXMath and Unity.
 struct LeftHandedYUp {
     static constexpr Axis right = Axis::x, up = Axis::y, forward = Axis::z;
     static constexpr EulerOrder euler_order = EulerOrder::yxz;
 };
 
-/// Blender's world.
+/// The world axes of Blender.
 struct RightHandedZUp {
     static constexpr Axis right = Axis::x, up = Axis::z, forward = Axis::y;
     static constexpr EulerOrder euler_order = EulerOrder::zxy;
 };
 
-/// Unreal's axes.
+/// The axes of Unreal.
 struct LeftHandedZUp {
     static constexpr Axis right = Axis::y, up = Axis::z, forward = Axis::x;
     static constexpr EulerOrder euler_order = EulerOrder::zyx;

@@ -1,20 +1,24 @@
 #pragma once
 
-// Blending of whole poses, as functions on your own arrays of locals, one for each joint.
+// Pose blending. These functions work on your own arrays of local transforms, with one `Trs` per joint.
 //
-// They take vectors, arrays and spans, and the output may be one of the inputs. Rotations count as having
-// unit length. NaN in a local reaches that joint of the output, where `Pose::set_locals` refuses it, unless
-// that input has no weight at the joint.
-// Nothing allocates or keeps state, and the cost is O(joints) for each layer.
+// They accept vectors, arrays and spans, and the output may be the same array as an input. They assume that
+// rotations are unit quaternions. They do not allocate or keep state, and they cost O(joints) per layer.
 //
-// They refuse with `size_mismatch` unless all arrays are equally long, with `overlap` if the output is a
-// shifted part of an input, with `bad_weight` for a negative weight or mask entry, and with `not_finite` for
-// one that is NaN or infinite. A refusal leaves the output as it was.
+// The input transforms are not checked. A NaN in one of them reaches the same joint of the output, unless
+// that input's weight is 0 at the joint. `Pose::set_locals` then refuses the output.
+//
+// A refusal leaves the output unchanged. The reasons are:
+//
+//     size_mismatch    the arrays differ in length
+//     overlap          the output overlaps an input but starts at a different address
+//     bad_weight       a weight or a mask entry is negative
+//     not_finite       a weight or a mask entry is NaN or infinite
 
 #include "detail/requirements.hpp"
 
 #include <initializer_list>
-#include <span>  // It declares the range concepts too, and compiles much faster than <ranges>.
+#include <span>  // Also declares the range concepts, and compiles much faster than <ranges>.
 #include <type_traits>
 
 #include "detail/borrowed_span.hpp"
@@ -23,14 +27,15 @@
 
 namespace sloth {
 
-/// A pose, and how much it counts. It holds spans of your arrays, so a temporary array does not compile.
+/// A pose and its blend weight. A layer only holds spans of your arrays, so the arrays must outlive it.
+/// Passing a temporary array does not compile.
 template <Scalar T>
 struct Layer {
     using value_type = T;
 
     detail::BorrowedSpan<Trs<T>> locals;
     T weight = 1;
-    detail::BorrowedSpan<T> mask = {};  ///< Multiplies the weight joint by joint. Empty for 1 everywhere.
+    detail::BorrowedSpan<T> mask = {};  ///< Per-joint factors for `weight`. Empty means 1 for every joint.
 };
 
 namespace detail {
@@ -44,7 +49,8 @@ using LayerScalar = typename std::ranges::range_value_t<Layers>::value_type;
 template <class Layers>
 concept LayerArray = std::is_convertible_v<const Layers&, std::span<const Layer<LayerScalar<Layers>>>>;
 
-/// As parameters, these take any array of `Trs<T>` and leave T to be deduced elsewhere.
+/// Parameter types that accept any array of `Trs<T>`. They take no part in deducing T, so another parameter
+/// or the default must supply it.
 template <Scalar T>
 using LocalsIn = std::type_identity_t<std::span<const Trs<T>>>;
 template <Scalar T>
@@ -52,36 +58,40 @@ using LocalsOut = std::type_identity_t<std::span<Trs<T>>>;
 
 }  // namespace detail
 
-/// `Layer{locals, weight, mask}` has the precision of its locals.
+/// `Layer{locals, weight, mask}` deduces float or double from `locals`.
 template <std::ranges::contiguous_range Locals, class... WeightAndMask>
 Layer(Locals&&, WeightAndMask&&...) -> Layer<detail::ScalarIn<Locals>>;
 
-/// Each joint of `out` becomes `blend(from, to.locals, weight)`, within 2e-5. A joint of weight 0 is `from`'s
-/// bit for bit. A weight above 1 goes on past `to`, at the speed of a loop over `blend`.
+/// Interpolates between two poses. Each joint of `out` becomes `blend(from, to.locals, weight)`, to within
+/// 2e-5. A joint whose weight is 0 equals `from` bit for bit. A weight above 1 extrapolates past `to`, and
+/// makes the call as slow as a plain loop over `blend`.
 template <Scalar T = float>
 Status cross_fade(detail::LocalsIn<T> from, const Layer<T>& to, detail::LocalsOut<T> out) noexcept;
 
-/// Each joint of `out` becomes the weighted mean of the layers, in whatever order they come. The weights need
-/// not add up to 1. Rotations are summed on the side of the joint's heaviest layer and then normalised, so
-/// unlike `cross_fade` they do not turn at a quite steady rate. A joint with no weight keeps its value in
-/// `out`.
+/// Sets each joint of `out` to the weighted mean of the layers. The order of the layers does not matter, and
+/// the weights need not add up to 1. A joint whose weights are all 0 keeps the value that it has in `out`.
+///
+/// Each quaternion is flipped into the hemisphere of the joint's heaviest layer, and the weighted sum is
+/// normalised (nlerp). So, unlike with `cross_fade`, the angular speed is not quite constant as the weights
+/// change.
 template <Scalar T = float>
 Status mix_layers(std::initializer_list<Layer<T>> layers, detail::LocalsOut<T> out) noexcept;
 template <detail::LayerArray Layers>
 Status mix_layers(const Layers& layers, detail::LocalsOut<detail::LayerScalar<Layers>> out) noexcept;
 
-/// Applies `blend(identity, delta, weight)` to each joint: positions add, scales multiply, and the rotation
-/// goes on the joint's side, as rotation * delta. A joint of weight 0 keeps its value. A weight above 1
-/// exaggerates, at the speed of a loop over `blend`.
+/// Applies an additive layer. Each joint is combined with `blend(identity, delta, weight)`: positions add,
+/// scales multiply, and the rotation becomes rotation * delta, so the delta acts in the joint's own space. A
+/// joint whose weight is 0 keeps its value. A weight above 1 exaggerates the delta, and makes the call as
+/// slow as a plain loop over `blend`.
 template <Scalar T = float>
 Status add_layer(detail::LocalsOut<T> locals, const Layer<T>& deltas) noexcept;
 
-/// The delta with which `add_layer` turns `reference` into `target`. No factor undoes a scale of zero, so on
-/// such an axis it is 1.
+/// Returns the delta that `add_layer` needs to turn `reference` into `target`. On an axis where the reference
+/// scale is zero, no factor can reach the target, so the delta's scale is 1.
 template <Scalar T = float>
 Trs<T> difference(const Trs<T>& reference, const std::type_identity_t<Trs<T>>& target) noexcept;
 
-/// The same for each joint of two poses.
+/// Stores the delta from `reference` to `target` in `out`, for every joint of two poses.
 template <std::ranges::contiguous_range Locals, Scalar T = detail::ScalarIn<Locals>>
 Status difference(const Locals& reference, detail::LocalsIn<T> target, detail::LocalsOut<T> out) noexcept;
 

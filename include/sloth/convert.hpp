@@ -1,7 +1,7 @@
 #pragma once
 
-// From one convention of axes to another: right stays right, up stays up, and forward stays forward.
-// Components only change places and signs, so nothing is rounded.
+// Converts values from one axis convention to another, so that right stays right, up stays up and forward
+// stays forward. Components are only reordered and negated, so nothing is rounded.
 
 #include "detail/requirements.hpp"
 
@@ -13,7 +13,8 @@
 
 namespace sloth {
 
-/// A position or a direction. A scale has no direction: convert it as part of a `Trs`.
+/// Converts a position or a direction. Do not use this for a scale, whose signs must not change: convert a
+/// scale as part of a `Trs`.
 template <AxisConvention From, AxisConvention To, Scalar T>
 glm::vec<3, T> convert(const glm::vec<3, T>& v) noexcept {
     glm::vec<3, T> out(T(0));
@@ -24,7 +25,8 @@ glm::vec<3, T> convert(const glm::vec<3, T>& v) noexcept {
     return out;
 }
 
-/// The same turn. It runs the other way round its axis if the handedness changes.
+/// Converts a rotation. If the handedness changes, the angle about the converted axis changes sign, so the
+/// result is the same physical rotation.
 template <AxisConvention From, AxisConvention To, Scalar T>
 glm::qua<T> convert(const glm::qua<T>& q) noexcept {
     using vec3 = glm::vec<3, T>;
@@ -33,13 +35,16 @@ glm::qua<T> convert(const glm::qua<T>& q) noexcept {
     return {q.w, convert<From, To>(vec3(q.x, q.y, q.z)) * handedness};
 }
 
+/// Converts a position, a rotation and a scale. The components of the scale are reordered but keep their
+/// signs.
 template <AxisConvention From, AxisConvention To, Scalar T>
 Trs<T> convert(const Trs<T>& trs) noexcept {
     return {convert<From, To>(trs.position), convert<From, To>(trs.rotation),
             convert<From, To>(trs.scale) * convert<From, To>(glm::vec<3, T>(T(1)))};
 }
 
-/// The matrix that does to converted points what `m` does to the original ones.
+/// Converts a matrix. The result transforms converted points in the way that `m` transforms the original
+/// points.
 template <AxisConvention From, AxisConvention To, Scalar T>
 glm::mat<4, 4, T> convert(glm::mat<4, 4, T> m) noexcept {
     for (int side = 0; side < 2; ++side) {

@@ -1,7 +1,10 @@
 #pragma once
 
-// Euler angles. In every order, component x of a triple is the angle about X. An order that is none of
-// the six counts as `xyz` here and in getters; setters refuse it with `bad_enumerator`.
+// Conversions between Euler angles and quaternions. Whatever the order, component x of a triple is the angle
+// about X, y the angle about Y and z the angle about Z.
+//
+// An `EulerOrder` that is not one of the six enumerators is treated as `xyz`, both here and in a node's
+// getters. A node's setters refuse it with `bad_enumerator`.
 
 #include "detail/requirements.hpp"
 
@@ -16,8 +19,8 @@
 namespace sloth {
 namespace detail {
 
-/// The axes of the product R(first) * R(middle) * R(last). `parity` is 1 if they are in cyclic order, else
-/// -1.
+/// The axis indices of the product R(first) * R(middle) * R(last). `parity` is 1 if the axes are in cyclic
+/// order (xyz, yzx or zxy), and -1 otherwise.
 struct EulerAxes {
     glm::length_t first, middle, last;
     int parity;
@@ -29,33 +32,38 @@ constexpr EulerAxes axes_of(EulerOrder order) noexcept {
     return table[is_within(order, EulerOrder::zyx) ? static_cast<int>(order) : 0];
 }
 
-/// `turn` is a full turn in the unit of the angles.
+/// Implements `nearest_euler` for any unit. `full_turn` is 2 pi or 360.
 template <Scalar T>
-Vec3<T> nearest_euler(const Vec3<T>& angles, const Vec3<T>& reference, EulerOrder order, T turn) noexcept {
+Vec3<T> nearest_euler(const Vec3<T>& angles, const Vec3<T>& reference, EulerOrder order,
+                      T full_turn) noexcept {
     const auto [first, middle, last, parity] = axes_of(order);
-    const auto nearest_turn = [&](const Vec3<T>& v) { return v + turn * glm::round((reference - v) / turn); };
+    const auto nearest_turn = [&](const Vec3<T>& v) {
+        return v + full_turn * glm::round((reference - v) / full_turn);
+    };
     const Vec3<T> direct = nearest_turn(angles);
 
-    const T tilt = std::remainder(angles[middle], turn) * (glm::two_pi<T>() / turn);
+    const T tilt = std::remainder(angles[middle], full_turn) * (glm::two_pi<T>() / full_turn);
     if (std::abs(std::cos(tilt)) <= rounding<T>) {
-        // At gimbal lock only first + coupling * last matters, so the two share the distance to the
-        // reference.
+        // At gimbal lock the rotation depends only on first + coupling * last. Split the difference from the
+        // reference evenly between those two angles.
         const T coupling = T(tilt > 0 ? parity : -parity);
         const Vec3<T> gap = angles - reference;
-        const T share = std::remainder(gap[first] + coupling * gap[last], turn) / 2;
+        const T share = std::remainder(gap[first] + coupling * gap[last], full_turn) / 2;
         Vec3<T> locked = direct;
         locked[first] = reference[first] + share;
         locked[last] = reference[last] + coupling * share;
         return locked;
     }
 
-    Vec3<T> flipped = angles + turn / 2;
-    flipped[middle] = turn / 2 - angles[middle];
+    // Apart from whole turns, exactly one other triple gives the same rotation.
+    Vec3<T> flipped = angles + full_turn / 2;
+    flipped[middle] = full_turn / 2 - angles[middle];
     flipped = nearest_turn(flipped);
     return glm::distance(flipped, reference) < glm::distance(direct, reference) ? flipped : direct;
 }
 
-/// Whole turns are removed first, where that is exact, so that a large angle loses nothing.
+/// Converts degrees to radians. Whole turns are removed first, which is exact in degrees, so a large angle
+/// loses no precision.
 template <Scalar T>
 Vec3<T> wrapped_radians(const Vec3<T>& degrees) noexcept {
     const auto wrapped = [](T angle) { return std::abs(angle) < 360 ? angle : std::fmod(angle, T(360)); };
@@ -64,10 +72,11 @@ Vec3<T> wrapped_radians(const Vec3<T>& degrees) noexcept {
 
 }  // namespace detail
 
-/// The unit quaternion of three angles in radians.
+/// Returns the unit quaternion for three Euler angles in radians.
 template <Scalar T = float>
 glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept {
-    // Most triples have a zero or two, as in a turn about one axis, and those need no sine or cosine.
+    // Most triples contain a zero or two, as in a rotation about one axis. Skip the sine and cosine for those
+    // angles.
     struct Half {
         T sin = 0, cos = 1;
     };
@@ -85,8 +94,8 @@ glm::qua<T> from_euler(const glm::vec<3, T>& angles, EulerOrder order) noexcept 
     return detail::make_quat(part(0), part(1), part(2), cc * c.cos - sign * ss * c.sin);
 }
 
-/// The angles of a quaternion of any length: the middle one within +-pi/2, the others within +-pi.
-/// At gimbal lock the last one is 0.
+/// Returns the Euler angles of a quaternion, in radians. The quaternion need not be normalised. The middle
+/// angle of the order lies within +-pi/2, and the other two within +-pi. At gimbal lock the last angle is 0.
 template <Scalar T = float>
 glm::vec<3, T> to_euler(const glm::qua<T>& rotation, EulerOrder order) noexcept {
     SLOTH_DETAIL_COUNT(euler_extractions, 1);
@@ -98,20 +107,22 @@ glm::vec<3, T> to_euler(const glm::qua<T>& rotation, EulerOrder order) noexcept 
     glm::vec<3, T> angles(T(0));
     angles[j] = std::atan2(sign * m[k][i], cos_middle);
     if (cos_middle > detail::rounding<T>) angles[k] = std::atan2(-sign * m[j][i], m[i][i]);
-    // Near the lock the last angle is mostly noise. Solving for the first with it undone cancels that noise.
+    // Near gimbal lock the last angle is mostly rounding noise. Undoing the last rotation before solving for
+    // the first angle makes the first angle compensate for that noise.
     const detail::Vec3<T> column = std::cos(angles[k]) * m[j] + sign * std::sin(angles[k]) * m[i];
     angles[i] = std::atan2(sign * column[k], column[j]);
-    return angles + T(0);  // An inspector would show -0 as it is.
+    return angles + T(0);  // Turns -0 into 0, since an inspector would show the minus sign.
 }
 
-/// Of all the triples that give the same rotation as `angles`, the nearest to `reference`.
-/// Keeps an inspector's numbers, or a baked curve, from jumping.
+/// Returns the triple nearest to `reference` that gives the same rotation as `angles`, in radians. Use it to
+/// keep an inspector's numbers or a baked curve from jumping.
 template <Scalar T = float>
 glm::vec<3, T> nearest_euler(const glm::vec<3, T>& angles, const glm::vec<3, T>& reference,
                              EulerOrder order) noexcept {
     return detail::nearest_euler(angles, reference, order, glm::two_pi<T>());
 }
 
+/// `nearest_euler` for angles in degrees.
 template <Scalar T = float>
 glm::vec<3, T> nearest_euler_degrees(const glm::vec<3, T>& angles, const glm::vec<3, T>& reference,
                                      EulerOrder order) noexcept {
