@@ -1,7 +1,7 @@
 #pragma once
 
-// Atomic accesses to plain variables, and a lock made of them. <atomic> and <thread> would double the time
-// that a file with one `Transform` takes to compile.
+// Atomic operations on plain variables, and a spin lock built on them. This file exists because including
+// <atomic> and <thread> would double the compile time of a file that uses one `Transform`.
 
 #include <concepts>
 #include <cstdint>
@@ -13,8 +13,8 @@
 #include <atomic>
 #endif
 
-// Define SLOTH_YIELD() to let other threads run in your platform's own way. sloth then includes no system
-// header.
+// Define SLOTH_YIELD() to yield to other threads in your platform's own way. sloth then includes no operating
+// system header.
 #if defined(SLOTH_YIELD)
 #elif defined(_WIN32)
 extern "C" __declspec(dllimport) int __stdcall SwitchToThread();
@@ -45,7 +45,8 @@ SLOTH_DETAIL_INLINE void atomic_store(Value& variable, std::type_identity_t<Valu
     __atomic_store(&variable, &value, static_cast<int>(order));
 }
 
-/// Whether the variable held `expected`, and so now holds `desired`. It acquires.
+/// Stores `desired` if the variable holds `expected`, and returns whether it did. Has acquire ordering on
+/// success.
 template <AtomicValue Value>
 SLOTH_DETAIL_INLINE bool compare_and_swap(Value& variable, std::type_identity_t<Value> expected,
                                           std::type_identity_t<Value> desired) noexcept {
@@ -53,7 +54,7 @@ SLOTH_DETAIL_INLINE bool compare_and_swap(Value& variable, std::type_identity_t<
                                      __ATOMIC_RELAXED);
 }
 
-/// Gives the sum. It acquires and releases.
+/// Adds `amount` and returns the new value. Has acquire-release ordering.
 inline std::int32_t atomic_add(std::int32_t& variable, std::int32_t amount) noexcept {
     return __atomic_add_fetch(&variable, amount, __ATOMIC_ACQ_REL);
 }
@@ -84,7 +85,8 @@ inline std::int32_t atomic_add(std::int32_t& variable, std::int32_t amount) noex
 
 #endif
 
-/// A yield gives way only to threads of the same priority. To let a lower one run, a thread has to `sleep`.
+/// Yields the processor, or sleeps briefly if `sleep` is set. A yield only lets threads of the same priority
+/// run, so a thread that waits for a lower-priority thread has to sleep.
 inline void let_others_run([[maybe_unused]] bool sleep) noexcept {
 #if defined(SLOTH_YIELD)
     SLOTH_YIELD();
@@ -96,7 +98,8 @@ inline void let_others_run([[maybe_unused]] bool sleep) noexcept {
 #endif
 }
 
-/// Spins for as long as another thread takes to compute a few matrices, then yields, and then sleeps.
+/// Waits until `done()` returns true. It first spins for about as long as another thread needs to compute a
+/// few matrices, then yields, and finally sleeps.
 template <std::predicate Done>
 SLOTH_DETAIL_NOINLINE void wait_until(Done done) noexcept {
     constexpr int spins = 128, yields = 256;
@@ -109,7 +112,8 @@ SLOTH_DETAIL_NOINLINE void wait_until(Done done) noexcept {
     }
 }
 
-/// Guards the slow path of a const member. Unlike a mutex it cannot throw, and a copy of it is a free lock.
+/// The lock that guards the slow path of a const member function. Unlike `std::mutex`, it cannot throw and
+/// can be copied. A new copy is unlocked, and assignment leaves the lock as it is.
 class SpinLock {
 public:
     SpinLock() = default;
@@ -126,10 +130,10 @@ public:
     }
     SLOTH_DETAIL_INLINE void unlock() noexcept { atomic_store<Order::release>(holders_, 0); }
 
-    /// For the asserts that find an overlap of threads.
+    /// Returns whether no thread holds the lock. Used by the asserts that detect data races.
     bool is_free() const noexcept { return atomic_load<Order::relaxed>(holders_) == 0; }
 
-    /// For threads that work on separate parts of what the lock guards.
+    /// Takes the lock in shared mode, for threads that work on separate parts of the guarded data.
     void lock_shared() noexcept {
         wait_until([this] {
             const std::int32_t holders = atomic_load<Order::relaxed>(holders_);
@@ -140,9 +144,10 @@ public:
 
 private:
     static constexpr std::int32_t exclusive = -1;
-    std::int32_t holders_ = 0;
+    std::int32_t holders_ = 0;  ///< The number of shared holders, or `exclusive`.
 };
 
+/// Holds a `SpinLock` exclusively until the end of the scope.
 class LockGuard {
 public:
     SLOTH_DETAIL_INLINE explicit LockGuard(SpinLock& lock) noexcept : lock_(lock) { lock.lock(); }

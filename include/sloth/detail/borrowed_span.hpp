@@ -10,7 +10,7 @@ template <class Array, class Item>
 concept BorrowedArrayOf =
     std::ranges::borrowed_range<Array> && std::convertible_to<Array, std::span<const Item>>;
 
-/// A `std::span<const Item>` that cannot be made from a temporary array, which it would outlive.
+/// A `std::span<const Item>` that cannot be constructed from a temporary array, since the span would dangle.
 template <class Item>
 struct BorrowedSpan : std::span<const Item> {
     using Span = std::span<const Item>;
@@ -20,7 +20,7 @@ struct BorrowedSpan : std::span<const Item> {
     template <BorrowedArrayOf<Item> Array>
     BorrowedSpan(Array&& array) : Span(array) {}  // NOLINT(bugprone-forwarding-reference-overload)
 
-    /// From a pointer or iterator, and a count or an end.
+    /// Construct from a pointer or an iterator, followed by a count or an end.
     template <std::contiguous_iterator Iterator>
     BorrowedSpan(Iterator first, std::size_t count) : Span(first, count) {}
     template <std::contiguous_iterator Iterator>

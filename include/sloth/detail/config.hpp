@@ -1,20 +1,25 @@
 #pragma once
 
+// Build configuration: the assert macro, hooks for the tests, inlining attributes and the choice of SIMD
+// instruction set.
+
 #include "processor.hpp"
 
 /// Checks a precondition in debug builds. `message` is a string literal that starts with the function's name.
-/// To use an engine's own assert, define this before any sloth header, the same way in every file.
+/// To use your engine's assert, define this macro before including any sloth header, identically in every
+/// file.
 #ifndef SLOTH_ASSERT
 #include <cassert>
 #define SLOTH_ASSERT(condition, message) assert((condition) && (message))
 #endif
 
-// The tests define this to count work: `counter` is matrices, decompositions or euler_extractions.
+// The tests define this macro to count work. `counter` is `matrices`, `decompositions` or
+// `euler_extractions`.
 #ifndef SLOTH_DETAIL_COUNT
 #define SLOTH_DETAIL_COUNT(counter, amount) static_cast<void>(0)
 #endif
 
-// And this to count the steps of a search or a walk, which compute nothing.
+// The tests define this macro to count the steps of searches and tree walks, which compute no matrix.
 #ifndef SLOTH_DETAIL_VISIT
 #define SLOTH_DETAIL_VISIT() static_cast<void>(0)
 #endif
@@ -33,7 +38,7 @@
 #define SLOTH_DETAIL_FLATTEN
 #endif
 
-// WebAssembly comes first, since Emscripten's -msse2 defines __SSE2__ and emulates it.
+// WebAssembly is tested first, because Emscripten's -msse2 defines __SSE2__ and emulates the instructions.
 #if !defined(SLOTH_NO_SIMD)
 #if defined(__wasm_simd128__)
 #define SLOTH_DETAIL_WASM
@@ -45,9 +50,10 @@
 #endif
 #endif
 
-// Whether the AVX2 kernels are compiled, to be chosen if the processor has AVX2. Two compilers get them only
-// when they target AVX2 anyway: g++ for Windows, which misaligns 32-byte values on the stack (see avx2.hpp),
-// and clang-cl before 19, whose headers otherwise hide the intrinsics.
+// SLOTH_DETAIL_DISPATCH means that the AVX2 kernels are compiled in, and are chosen at run time if the
+// processor has AVX2. Two compilers get these kernels only if the whole file is compiled for AVX2:
+// - g++ for Windows, which misaligns 32-byte values on the stack (see simd/avx2.hpp);
+// - clang-cl before version 19, whose headers otherwise hide the intrinsics.
 #ifdef SLOTH_DETAIL_SSE2
 #if defined(__clang__) && defined(_MSC_VER) && __clang_major__ < 19
 #if defined(__AVX2__) && defined(__FMA__)

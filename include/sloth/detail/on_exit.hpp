@@ -4,8 +4,8 @@
 
 namespace sloth::detail {
 
-/// Calls `action` when its scope ends, also by a callback's throw. Unlike `try`, it compiles without
-/// exceptions.
+/// A scope guard. It calls `action` at the end of the scope, even if a user's callback throws. Unlike `try`
+/// and `catch`, it also compiles with exceptions disabled.
 template <std::invocable Action>
 class OnExit {
 public:

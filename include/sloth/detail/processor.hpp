@@ -1,14 +1,14 @@
 #pragma once
 
-// The two hints that sloth gives the processor. This file includes no standard header, so that any compiler
-// target can check it.
+// Two processor hints: prefetch and spin-wait pause. This file includes no standard header, so it can be
+// test-compiled for any target, even without that target's standard library.
 
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #endif
 
-// SLOTH_DETAIL_PREFETCH starts to load a cache line. The address need not be valid.
-// SLOTH_DETAIL_PAUSE tells the core that this thread is spinning.
+// SLOTH_DETAIL_PREFETCH starts loading a cache line. The address need not be valid.
+// SLOTH_DETAIL_PAUSE tells the core that this thread is in a spin loop.
 #if defined(_MSC_VER) && !defined(__clang__)
 #if defined(_M_ARM64) || defined(_M_ARM64EC)
 #define SLOTH_DETAIL_PREFETCH(address) __prefetch(address)

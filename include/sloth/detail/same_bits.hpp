@@ -4,8 +4,8 @@
 
 namespace sloth::detail {
 
-/// Whether two values are equal bit for bit, so that 0 differs from -0 and a NaN equals itself.
-/// Padding may make equal values compare as different, which must be harmless to the caller.
+/// Returns whether two values are equal bit for bit, so 0 differs from -0 and a NaN equals itself. Padding
+/// bytes can make equal values compare as different, so use this only where that is harmless.
 template <class Value>
 bool same_bits(const Value& a, const Value& b) noexcept {
     return std::memcmp(&a, &b, sizeof a) == 0;  // NOLINT(bugprone-suspicious-memory-comparison)

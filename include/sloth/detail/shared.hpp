@@ -7,8 +7,8 @@
 
 namespace sloth::detail {
 
-/// A counted reference, or null. Unlike `std::shared_ptr` it keeps no pointer to the code that made it, so it
-/// outlives a plugin that is unloaded.
+/// A reference-counted pointer, which may be null. Unlike `std::shared_ptr`, it stores no deleter or other
+/// pointer to code, so it stays valid after the plugin that created it is unloaded.
 template <class Value>
 class Shared {
 public:
@@ -22,7 +22,7 @@ public:
         return *this;
     }
 
-    /// Out of line, or g++ warns of a use after free where it cannot follow the count.
+    /// Not inlined, because g++ cannot follow the reference count and would warn of a use after free.
     SLOTH_DETAIL_NOINLINE ~Shared() {
         if (block_ && atomic_add(block_->owners, -1) == 0) delete block_;
     }
