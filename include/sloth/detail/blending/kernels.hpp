@@ -1,7 +1,7 @@
 #pragma once
 
-// The blending kernels, and their instances for each compiler target. An output may be one of the inputs,
-// and no kernel reaches past the last of its `joints`.
+// Compiles the blending kernels in kernels.inl for each compiler target. A kernel's output may be the same
+// array as one of its inputs. No kernel reads or writes past the last joint.
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,7 @@
 
 namespace sloth::detail {
 
-/// A `Layer` that has been checked.
+/// A `Layer` that has passed the checks, as raw pointers. `mask` is null if the layer has no mask.
 template <Scalar T>
 struct LayerView {
     const Trs<T>* locals;
@@ -31,7 +31,7 @@ struct LayerView {
 
 namespace sloth::detail {
 
-/// `cross_fade` for weights from 0 to 1, unchecked.
+/// Does the work of `cross_fade` without checking the arguments. All weights must be between 0 and 1.
 template <Scalar T>
 void fade_joints(const Trs<T>* from, LayerView<T> to, std::size_t joints, Trs<T>* out) noexcept {
     with_fastest_backend<T>([&](auto backend) { fade_all(backend, from, to, joints, out); });

@@ -1,4 +1,5 @@
-// Blending: the checks, and the way to the kernels.
+// Implements blending.hpp: checks the arguments, and then calls the SIMD kernels. Cross-fades and additive
+// layers with a weight above 1 use a scalar loop instead.
 
 #include <cstddef>
 #include <cstdint>
@@ -21,7 +22,7 @@ LayerView<T> layer_view(const Layer<T>& layer) noexcept {
     return {layer.locals.data(), layer.weight, layer.mask.empty() ? nullptr : layer.mask.data()};
 }
 
-/// An input has to be as long as the output, and to be either that very array or apart from it.
+/// Checks that an input is as long as the output, and is either the same array or does not overlap it.
 template <Scalar T>
 Status check_input(std::span<const Trs<T>> input, std::span<Trs<T>> out) noexcept {
     if (input.size() != out.size()) return Status::size_mismatch;
@@ -32,7 +33,7 @@ Status check_input(std::span<const Trs<T>> input, std::span<Trs<T>> out) noexcep
 
 struct LayerCheck {
     Status status = Status::ok;
-    bool overshoots = false;  ///< Some joint's weight is above 1.
+    bool overshoots = false;  ///< Whether any joint's weight is above 1.
 };
 
 template <Scalar T>

@@ -1,6 +1,7 @@
 #pragma once
 
-// The four-lane vector that every machine of the target has, and the node's kernel on it.
+// Chooses `Quad`, the four-lane SIMD vector that needs no run-time check on the target platform, and builds
+// the kernel for a single node on it. plain.hpp documents the interface of the vector types.
 
 #include <cstddef>
 #include <cstdint>
@@ -23,10 +24,11 @@ using FloatQuad = Wasm;
 using FloatQuad = Plain<float>;
 #endif
 
+/// A vector of four scalars. Only float uses intrinsics.
 template <Scalar T>
 using Quad = std::conditional_t<std::same_as<T, float>, FloatQuad, Plain<T>>;
 
-/// Asks for `Bytes` from `offset` on. The address need not be valid.
+/// Prefetches `Bytes` bytes, starting `offset` bytes after `base`. The address need not be valid.
 template <std::size_t Bytes>
 SLOTH_DETAIL_INLINE void prefetch_bytes(const void* base, std::size_t offset) noexcept {
     [[maybe_unused]] const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(base) + offset;
@@ -38,7 +40,8 @@ namespace baseline {
 #include "compose.inl"
 }
 
-/// out = parent * T * R * S. Four scalars are read at each of `position`, `rotation` and `scale`.
+/// Computes out = parent * T * R * S. Reads four scalars from each of `position`, `rotation` and `scale`, so
+/// one more scalar must be readable after the position and after the scale.
 template <Scalar T, class V = Quad<T>>
 SLOTH_DETAIL_INLINE void compose(const T* parent, const T* position, const T* rotation, const T* scale,
                                  T* out) noexcept {

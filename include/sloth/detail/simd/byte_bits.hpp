@@ -8,7 +8,8 @@
 
 namespace sloth::detail {
 
-/// The bit `Mask` of each of 64 bytes, the first in memory lowest.
+/// Collects one bit from each of 64 bytes into a word. `Mask` selects the bit. The first byte in memory gives
+/// the lowest bit of the result.
 template <unsigned Mask>
 std::uint64_t bit_of_each(const void* bytes) noexcept {
     constexpr int position = std::countr_zero(Mask);
@@ -20,7 +21,7 @@ std::uint64_t bit_of_each(const void* bytes) noexcept {
                 << 16 * i;
     }
 #else
-    // The product gathers the low bit of each byte in the top byte.
+    // Multiplying by this constant collects the lowest bit of each of eight bytes in the top byte.
     constexpr std::uint64_t gather =
         std::endian::native == std::endian::little ? 0x0102040810204080 : 0x8040201008040201;
     for (int i = 0; i < 64; i += 8) {

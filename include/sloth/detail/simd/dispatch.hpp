@@ -1,6 +1,7 @@
 #pragma once
 
-// The one way to choose a kernel: by asking the processor, at each call.
+// Run-time choice between the baseline and the AVX2 kernels. All dispatch goes through this file. The
+// processor's features are detected once, and each call then branches on the result.
 
 #include "avx2.hpp"
 #include "baseline.hpp"
@@ -14,7 +15,8 @@ namespace sloth::detail {
 #ifdef SLOTH_DETAIL_DISPATCH
 #if defined(_WIN32)
 
-// MSVC has no __builtin_cpu_supports, and clang-cl does not link the library behind it.
+// Windows uses cpuid directly. MSVC has no __builtin_cpu_supports, and clang-cl does not link the library
+// that implements it.
 
 struct Cpuid {
     int eax, ebx, ecx, edx;
@@ -41,10 +43,10 @@ inline unsigned saved_registers() noexcept { return static_cast<unsigned>(_xgetb
 #endif
 
 inline bool has_avx2_and_fma() noexcept {
-    // Asked once, since cpuid takes microseconds in a virtual machine.
+    // Cache the result, because cpuid takes microseconds in a virtual machine.
     static const bool has = [] {
         constexpr int fma_osxsave_avx = 1 << 12 | 1 << 27 | 1 << 28, avx2_bit = 1 << 5;
-        constexpr unsigned xmm_and_ymm = 6;  // The system must save them across a switch of threads.
+        constexpr unsigned xmm_and_ymm = 6;  // The OS must save these registers on a context switch.
         return cpuid(0).eax >= 7 && (cpuid(1).ecx & fma_osxsave_avx) == fma_osxsave_avx &&
                (saved_registers() & xmm_and_ymm) == xmm_and_ymm && (cpuid(7).ebx & avx2_bit) != 0;
     }();
@@ -55,7 +57,7 @@ inline bool has_avx2_and_fma() noexcept {
 
 inline bool has_avx2_and_fma() noexcept {
     static const bool has = [] {
-        __builtin_cpu_init();  // A skeleton may be made during static initialisation.
+        __builtin_cpu_init();  // Needed because a skeleton may be built during static initialisation.
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     }();
     return has;
@@ -63,8 +65,9 @@ inline bool has_avx2_and_fma() noexcept {
 
 #endif
 
-/// SSE code runs slowly while the upper halves of the AVX registers hold anything. g++ and clang clear them
-/// at the end of each function that uses them. MSVC does not promise to.
+/// Clears the upper halves of the AVX registers at the end of a scope, because SSE code runs slowly while
+/// they are in use. Only MSVC needs this. g++ and clang clear them at the end of every function that uses
+/// them.
 struct UpperHalvesGuard {
 #if defined(_MSC_VER) && !defined(__clang__)
     ~UpperHalvesGuard() { _mm256_zeroupper(); }
@@ -72,7 +75,8 @@ struct UpperHalvesGuard {
 };
 #endif
 
-/// Calls `visit(name, backend)` for each vector type that this machine can run, the fastest last.
+/// Calls `visit(name, backend)` for each backend that this machine can run, with the fastest one last. The
+/// tests use it to check every backend.
 template <Scalar T, class Visit>
 void for_each_backend(Visit&& visit) {
     visit("baseline", baseline::Backend<Quad<T>>{});
@@ -83,8 +87,8 @@ void for_each_backend(Visit&& visit) {
 #endif
 }
 
-/// Gives `run(backend)` for the fastest one. The choice is made at each call and never stored: a pointer to a
-/// kernel would dangle once the plugin that chose it is unloaded.
+/// Calls `run(backend)` with the fastest backend, and returns its result. It branches on every call instead
+/// of storing a function pointer, which would dangle once the plugin that stored it is unloaded.
 template <Scalar T, class Run>
 SLOTH_DETAIL_INLINE auto with_fastest_backend(Run&& run) noexcept {
 #ifdef SLOTH_DETAIL_DISPATCH

@@ -1,5 +1,5 @@
-// Includes the file that SLOTH_DETAIL_KERNELS names once for each compiler target, in that target's
-// namespace.
+// Compiles a file of kernels once for each compiler target (baseline and AVX2), in that target's namespace.
+// Define SLOTH_DETAIL_KERNELS as the file's path before including this file.
 
 namespace sloth::detail::baseline {
 #include SLOTH_DETAIL_KERNELS

@@ -1,7 +1,9 @@
-// As many joints at once as a vector V has lanes. Included once per compiler target.
+// Building blocks for kernels that process one joint per SIMD lane: four joints at once, or eight with AVX2.
+// This file is included once per compiler target.
 
-/// False if a lane holds NaN or infinity. It reads the bits, since -ffast-math assumes that there are none.
-/// Both survive any addition, so one test of a sum clears all its terms.
+/// Returns false if any lane holds NaN or infinity. It tests the bits, because -ffast-math lets the compiler
+/// assume that neither value occurs. A sum is not finite if any term is not, so callers can check many values
+/// by testing their sum.
 template <class V, class T = typename V::value_type>
 SLOTH_DETAIL_INLINE bool all_finite(V v) noexcept {
     using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
@@ -10,14 +12,18 @@ SLOTH_DETAIL_INLINE bool all_finite(V v) noexcept {
     v.store(lanes);
     Bits carries = 0;
     for (const T value : lanes) {
-        const volatile Bits bits = std::bit_cast<Bits>(value);  // Or clang might recognise the test.
+        // Without volatile, clang might recognise the test and remove it.
+        const volatile Bits bits = std::bit_cast<Bits>(value);
         carries |= (bits & (sign - one)) + one;
     }
     return (carries & sign) == 0;
 }
 
-/// Four vectors: one part of each joint, a quad to a joint. Or, transposed, the x, y, z and w of each
-/// rotation.
+/// Four vectors that hold four scalars for each joint of a group, in one of two layouts:
+/// - One quad per joint: `x` holds the first joint's position or scale, `y` the second joint's, and so on.
+///   With two quads per vector, the upper quads hold the next four joints.
+/// - Transposed, with one lane per joint: `x` holds the x of every joint's quaternion, `y` every y, and so
+///   on.
 template <class V>
 struct Four {
     static constexpr std::size_t width = std::size_t{4} * V::quads;
@@ -37,7 +43,7 @@ struct Four {
         w.store(to + 3 * width);
     }
 
-    /// Each joint's lane of `v`, spread over its quad.
+    /// Converts one value per lane to the layout with one quad per joint, by broadcasting each lane of `v`.
     SLOTH_DETAIL_INLINE static Four spread(V v) noexcept {
         return {lane<0>(v), lane<1>(v), lane<2>(v), lane<3>(v)};
     }
@@ -53,43 +59,46 @@ struct Four {
     SLOTH_DETAIL_INLINE Four plus(const Four& a, const Four& b) const noexcept {
         return {x.plus(a.x, b.x), y.plus(a.y, b.y), z.plus(a.z, b.z), w.plus(a.w, b.w)};
     }
-    /// `yes` where this is above 0, and `no` elsewhere.
+    /// Selects `yes` in the lanes where this is above 0, and `no` in the others.
     SLOTH_DETAIL_INLINE Four if_positive(const Four& yes, const Four& no) const noexcept {
         const V zero = V::splat(0);
         return {zero.if_less(x, yes.x, no.x), zero.if_less(y, yes.y, no.y), zero.if_less(z, yes.z, no.z),
                 zero.if_less(w, yes.w, no.w)};
     }
 
-    /// Zero wherever `weight` is not positive. Multiplying by a weight of 0 would let NaN through.
-    SLOTH_DETAIL_INLINE Four unless_silent(const Four& weight) const noexcept {
+    /// Returns a copy with zero in every lane where `weight` is not positive. Multiplying by a weight of 0 is
+    /// not enough, because NaN * 0 is NaN.
+    SLOTH_DETAIL_INLINE Four zero_if_unweighted(const Four& weight) const noexcept {
         return weight.if_positive(*this, splat(V::splat(0)));
     }
 
     SLOTH_DETAIL_INLINE V sum() const noexcept { return (x + y) + (z + w); }
     SLOTH_DETAIL_INLINE V least() const noexcept { return x.lesser(y).lesser(z.lesser(w)); }
 
-    /// Adding `start` also keeps the sum from being -0, which `flipped_by` would take for negative.
+    /// Returns `start` plus the dot product in each lane. Adding `start`, even when it is 0, keeps the result
+    /// from being -0, which `flipped_by` would treat as negative.
     SLOTH_DETAIL_INLINE V dot(const Four& b, typename V::value_type start = 0) const noexcept {
         return V::splat(start).plus(x, b.x).plus(y, b.y) + (z * b.z).plus(w, b.w);
     }
 };
 
-/// The joints from `first` on. A group that the array does not fill repeats the last joint in its spare
-/// lanes.
+/// A group of consecutive joints, one per lane, starting at the joint `first`. If the array ends before the
+/// group is full, the spare lanes repeat the last joint.
 template <class V, class T = typename V::value_type>
 struct Group {
     using Layout = TrsLayout<T>;
     static constexpr std::size_t width = Four<V>::width;
     std::size_t first, size = width;
 
-    SLOTH_DETAIL_INLINE std::size_t joint(std::size_t place) const noexcept {
-        return first + (place < size ? place : size - 1);
+    SLOTH_DETAIL_INLINE std::size_t joint(std::size_t lane_index) const noexcept {
+        return first + (lane_index < size ? lane_index : size - 1);
     }
 
     SLOTH_DETAIL_INLINE V load(const T* values) const noexcept {
         if (size == width) return V::load(values + first);
         T padded[width];
-        for (std::size_t place = 0; place < width; ++place) padded[place] = values[joint(place)];
+        for (std::size_t lane_index = 0; lane_index < width; ++lane_index)
+            padded[lane_index] = values[joint(lane_index)];
         return V::load(padded);
     }
 
@@ -97,7 +106,8 @@ struct Group {
         return mask ? V::splat(weight) * load(mask) : V::splat(weight);
     }
 
-    /// The quads of the positions and of the scales each have one lane that is not theirs.
+    /// Positions and scales are loaded with one quad per joint, so each quad has one lane that belongs to a
+    /// neighbouring member or to padding. Rotations are loaded transposed.
     SLOTH_DETAIL_INLINE Four<V> positions(const Trs<T>* from) const noexcept {
         return load(from, Layout::position);
     }
@@ -114,22 +124,26 @@ struct Group {
         store(scale, to, Layout::last_quad);
     }
 
-    /// Comes last, since what is stored for the other parts reaches into the rotations.
+    /// Call this after `store`, because the spare lanes of the positions and scales overwrite parts of the
+    /// rotations.
     SLOTH_DETAIL_INLINE void store_rotations(const Four<V>& q, Trs<T>* to) const noexcept {
         store((Layout::w_first ? Four<V>{q.w, q.x, q.y, q.z} : q).transposed(), to, Layout::rotation);
     }
 
 private:
-    SLOTH_DETAIL_INLINE V load(const Trs<T>* from, std::size_t place, std::size_t offset) const noexcept {
-        const T* const at[] = {Layout::scalars(from[joint(place)]),
-                               Layout::scalars(from[joint(place + width - 4)])};
+    SLOTH_DETAIL_INLINE V load(const Trs<T>* from, std::size_t lane_index,
+                               std::size_t offset) const noexcept {
+        const T* const at[] = {Layout::scalars(from[joint(lane_index)]),
+                               Layout::scalars(from[joint(lane_index + width - 4)])};
         return gather<V>(at, offset);
     }
     SLOTH_DETAIL_INLINE Four<V> load(const Trs<T>* from, std::size_t offset) const noexcept {
         return {load(from, 0, offset), load(from, 1, offset), load(from, 2, offset), load(from, 3, offset)};
     }
-    SLOTH_DETAIL_INLINE void store(V v, Trs<T>* to, std::size_t place, std::size_t offset) const noexcept {
-        T* const at[] = {Layout::scalars(to[joint(place)]), Layout::scalars(to[joint(place + width - 4)])};
+    SLOTH_DETAIL_INLINE void store(V v, Trs<T>* to, std::size_t lane_index,
+                                   std::size_t offset) const noexcept {
+        T* const at[] = {Layout::scalars(to[joint(lane_index)]),
+                         Layout::scalars(to[joint(lane_index + width - 4)])};
         scatter(v, at, offset);
     }
     SLOTH_DETAIL_INLINE void store(const Four<V>& part, Trs<T>* to, std::size_t offset) const noexcept {
@@ -140,29 +154,32 @@ private:
     }
 };
 
-/// What it takes to tell whether locals are valid, a local to a lane.
+/// The values needed to check local transforms for bad input, with one transform per lane.
 template <class V>
 struct Digest {
     Four<V> rotation;
-    V sum;  ///< Of the position and the scale.
+    V sum;  ///< The sum of the position's and the scale's components, to test for NaN and infinity.
 };
 
-/// Eight local matrices, for vectors of two quads. Their entries are worked out a transform to a lane, with
-/// the roundings of `compose`, and then kept as four transforms' columns 0 and 1, or 2 and 3, to a vector.
+/// Eight local matrices, for vector types with two quads. `set` computes the entries with one transform per
+/// lane, and rounds exactly as `compose` does. Each stored vector holds one row of a pair of columns (0 and
+/// 1, or 2 and 3) for four transforms: the low quad has the left column and the high quad the right column.
 template <class V, class T = typename V::value_type>
 struct alignas(V) EightLocals {
-    T entries[2][2][3][8];  ///< By four transforms, pair of columns, and row.
+    T entries[2][2][3][8];  ///< Indexed by [first or second four transforms][column pair][row][lane].
 
-    /// `Layout` says where the parts lie among the scalars of each. Its last quad ends with the last part.
+    /// Computes the matrices of eight local transforms, and returns their digest. `Layout` gives the offsets
+    /// of the position, rotation and scale within a transform. The quad at `Layout::last_quad` must end with
+    /// the last of those members.
     template <class Layout>
     SLOTH_DETAIL_INLINE Digest<V> set(const T* const (&locals)[8]) noexcept {
         const Four<V> first = transposed(locals, 0), second = transposed(locals, 4),
                       last = transposed(locals, Layout::last_quad);
         const V scalars[] = {first.x,  first.y,  first.z, first.w, second.x, second.y,
                              second.z, second.w, last.x,  last.y,  last.z,   last.w};
-        const V* const p = scalars + place<Layout, Layout::position>;
-        const V* const q = scalars + place<Layout, Layout::rotation> + (Layout::w_first ? 1 : 0);
-        const V* const s = scalars + place<Layout, Layout::scale>;
+        const V* const p = scalars + scalar_index<Layout, Layout::position>;
+        const V* const q = scalars + scalar_index<Layout, Layout::rotation> + (Layout::w_first ? 1 : 0);
+        const V* const s = scalars + scalar_index<Layout, Layout::scale>;
         const V w = Layout::w_first ? q[-1] : q[3];
 
         const Column x(q[0], q[1], q[2], w, s[0]), y(q[1], q[2], q[0], w, s[1]), z(q[2], q[0], q[1], w, s[2]);
@@ -175,7 +192,7 @@ struct alignas(V) EightLocals {
         return {{q[0], q[1], q[2], w}, (p[0] + p[1]) + (p[2] + s[0]) + (s[1] + s[2])};
     }
 
-    /// Stores parent * local in `out`, for one of the first or the second four.
+    /// Stores parent * local in `out`, for the transform with the index 4 * `half` + `Lane`.
     template <int Lane>
     SLOTH_DETAIL_INLINE void apply(std::size_t half, const T* parent, T* out) const noexcept {
         const auto& four = entries[half];
@@ -192,14 +209,16 @@ struct alignas(V) EightLocals {
     }
 
 private:
-    /// Where a part starts among the first two quads and the last.
+    /// Converts a member's offset in the transform to its index in the `scalars` array of `set`, which holds
+    /// the first two quads followed by the last quad.
     template <class Layout, std::size_t At>
-    static constexpr std::size_t place = At < Layout::last_quad ? At : At + 8 - Layout::last_quad;
+    static constexpr std::size_t scalar_index = At < Layout::last_quad ? At : At + 8 - Layout::last_quad;
 
     struct Column {
         V own, next, last;
 
-        /// `a`, `b` and `c` are the rotation's parts for this axis, the next and the last.
+        /// Computes one column of R * S. `a` is the quaternion's component for the column's own axis, and `b`
+        /// and `c` are the next two in cyclic order. The rows `own`, `next` and `last` follow the same order.
         SLOTH_DETAIL_INLINE Column(V a, V b, V c, V w, V scale) noexcept
             : own(V::splat(1).minus(b + b, b).minus(c + c, c) * scale),
               next(((a + a) * b).plus(c + c, w) * scale),

@@ -6,7 +6,7 @@
 
 namespace sloth::detail {
 
-/// Starts an array on a cache line, so that no float matrix in it straddles two.
+/// An allocator that aligns arrays to a cache line, so that no 64-byte float matrix straddles two lines.
 template <class T>
 struct LineAllocator {
     using value_type = T;

@@ -7,6 +7,7 @@
 
 namespace sloth::detail {
 
+/// Four floats in an ARM64 NEON register. plain.hpp documents the interface.
 struct Neon {
     using value_type = float;
     static constexpr int quads = 1;

@@ -7,8 +7,10 @@
 
 namespace sloth::detail {
 
-/// The vector layer without intrinsics, and the description of its interface. A vector is `quads` groups of
-/// four scalars. The wide ones add operations on whole quads (see avx2.hpp).
+/// The scalar fallback for the SIMD vector types, which also documents the interface that they share.
+///
+/// A *lane* is one scalar of a vector, and a *quad* is a group of four lanes. A vector has `quads` quads. The
+/// AVX2 vector has two, and adds operations that move whole quads (see avx2.hpp).
 template <Scalar T>
 struct Plain {
     using value_type = T;
@@ -25,33 +27,33 @@ struct Plain {
         to[3] = w;
     }
 
-    /// Writes the top three rows of a column-major 4x4 matrix.
+    /// Writes the top three rows of a column-major 4x4 matrix, as a row-major 3x4 matrix.
     static void store_rows(const T* m, T* to) noexcept {
         for (int row = 0; row < 3; ++row, ++m, to += 4) Plain{m[0], m[4], m[8], m[12]}.store(to);
     }
 
-    /// Picks lanes within each quad.
+    /// Reorders the lanes within each quad. The template arguments are the source lanes.
     template <int X, int Y, int Z, int W>
     Plain shuffle() const noexcept {
         const T lanes[] = {x, y, z, w};
         return {lanes[X], lanes[Y], lanes[Z], lanes[W]};
     }
 
-    /// Alternate lanes of this and `b`, from the low or the high half of each quad.
+    /// Interleave the lanes of this vector and `b`, taken from the low or the high half of each quad.
     Plain zip_low(Plain b) const noexcept { return {x, b.x, y, b.y}; }
     Plain zip_high(Plain b) const noexcept { return {z, b.z, w, b.w}; }
 
-    /// In each lane, this < b ? yes : no.
+    /// Returns `this < b ? yes : no` for each lane.
     Plain if_less(Plain b, Plain yes, Plain no) const noexcept {
         return {x < b.x ? yes.x : no.x, y < b.y ? yes.y : no.y, z < b.z ? yes.z : no.z,
                 w < b.w ? yes.w : no.w};
     }
 
-    /// Unspecified for NaN.
+    /// Return the minimum and the maximum for each lane. The result is unspecified for NaN.
     Plain lesser(Plain b) const noexcept { return if_less(b, *this, b); }
     Plain greater(Plain b) const noexcept { return if_less(b, b, *this); }
 
-    /// Negated in the lanes where `b` has its sign bit set.
+    /// Returns this vector, negated in the lanes where `b` has its sign bit set.
     Plain flipped_by(Plain b) const noexcept {
         return *this * Plain{std::copysign(T(1), b.x), std::copysign(T(1), b.y), std::copysign(T(1), b.z),
                              std::copysign(T(1), b.w)};
@@ -63,11 +65,11 @@ struct Plain {
     Plain operator/(Plain b) const noexcept { return {x / b.x, y / b.y, z / b.z, w / b.w}; }
     Plain sqrt() const noexcept { return {std::sqrt(x), std::sqrt(y), std::sqrt(z), std::sqrt(w)}; }
 
-    /// this + a * b and this - a * b, fused where the instruction set can.
+    /// Return this + a * b and this - a * b, using fused multiply-add where the instruction set has it.
     Plain plus(Plain a, Plain b) const noexcept { return *this + a * b; }
     Plain minus(Plain a, Plain b) const noexcept { return *this - a * b; }
 
-    /// Both are false for NaN.
+    /// Both tests return false if a lane that they compare holds NaN.
     bool xyz_positive() const noexcept { return x > 0 && y > 0 && z > 0; }
     bool all_at_most(Plain b) const noexcept { return x <= b.x && y <= b.y && z <= b.z && w <= b.w; }
 };

@@ -7,6 +7,7 @@
 
 namespace sloth::detail {
 
+/// Four floats in an SSE2 register. plain.hpp documents the interface.
 struct Sse2 {
     using value_type = float;
     static constexpr int quads = 1;
@@ -25,7 +26,7 @@ struct Sse2 {
         _mm_storeu_ps(to + 8, c);
     }
 
-    /// The integer shuffle does not overwrite its source, which saves a copy for each use.
+    /// Uses the integer shuffle, which does not overwrite its source register and so saves a copy each time.
     template <int X, int Y, int Z, int W>
     Sse2 shuffle() const noexcept {
         return {_mm_castsi128_ps(_mm_shuffle_epi32(_mm_castps_si128(v), _MM_SHUFFLE(W, Z, Y, X)))};

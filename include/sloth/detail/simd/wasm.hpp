@@ -7,6 +7,7 @@
 
 namespace sloth::detail {
 
+/// Four floats in a WebAssembly SIMD vector. plain.hpp documents the interface.
 struct Wasm {
     using value_type = float;
     static constexpr int quads = 1;

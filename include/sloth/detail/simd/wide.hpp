@@ -1,6 +1,7 @@
 #pragma once
 
-// What the batch kernels share, for each compiler target.
+// The shared parts of the batch kernels: the memory layout of a `Trs`, and lanes.inl compiled for each
+// compiler target.
 
 #include <bit>
 #include <cstddef>
@@ -13,7 +14,7 @@
 
 namespace sloth::detail {
 
-/// Where the parts of a `Trs` lie, in scalars, under the user's GLM settings.
+/// The offsets of the members of a `Trs`, counted in scalars. They depend on the user's GLM settings.
 template <Scalar T>
 struct TrsLayout {
     static constexpr std::size_t position = offsetof(Trs<T>, position) / sizeof(T);
@@ -21,7 +22,8 @@ struct TrsLayout {
     static constexpr std::size_t scale = offsetof(Trs<T>, scale) / sizeof(T);
     static constexpr bool w_first = offsetof(decltype(Trs<T>::rotation), w) == 0;
 
-    /// The last four scalars, which hold the scale and reach no further than the `Trs`.
+    /// The offset of the last four scalars. A load from here gets the scale without reading past the end of
+    /// the `Trs`. The scale's x is then in the lane `scale_lane`.
     static constexpr std::size_t last_quad = sizeof(Trs<T>) / sizeof(T) - 4;
     static constexpr int scale_lane = static_cast<int>(scale - last_quad);
 
