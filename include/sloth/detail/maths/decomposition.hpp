@@ -1,6 +1,7 @@
 #pragma once
 
-// One decomposition, matrix = rotation * shear * scale, behind world rotations, inverses and matrix setters.
+// Decomposes a 3x3 matrix into rotation * shear * scale. World rotations, inverses and the matrix setters all
+// rely on this one decomposition. fast_frame.hpp has faster equivalents for ordinary matrices.
 
 #include <cmath>
 
@@ -9,7 +10,8 @@
 
 namespace sloth::detail {
 
-/// What a matrix does not reveal about the scales that made it: which are negative, and whether one is zero.
+/// Records which scale factors were negative (bits 0 to 2), and whether any was zero. A matrix does not
+/// reveal this about the scales that produced it, so the signs are kept beside the matrix.
 struct Signs {
     static constexpr unsigned zero_bit = 8;
     unsigned char bits = 0;
@@ -33,24 +35,27 @@ struct Signs {
     bool has_zero() const noexcept { return (bits & zero_bit) != 0; }
 };
 
-/// The unit part of `v` that is perpendicular to `axis`, or zero if that part is only rounding. Neither is
-/// longer than 1.
+/// Returns the normalised component of `v` that is perpendicular to `axis`, or zero if that component is only
+/// rounding noise. Neither argument may be longer than 1.
 template <Scalar T>
 Vec3<T> perpendicular_direction(const Vec3<T>& axis, Vec3<T> v) noexcept {
     v -= axis * glm::dot(v, axis);
     if (!(glm::dot(v, v) > rounding<T> * rounding<T>)) return Vec3<T>(T(0));
-    // The first subtraction leaves an error along the axis that is large beside a small remainder.
+    // Project a second time. The first projection leaves an error along the axis, which is significant if the
+    // remainder is small.
     return glm::normalize(v - axis * glm::dot(v, axis));
 }
 
-/// The column that makes the other two a right-handed set.
+/// Returns a column of the cofactor matrix: the cross product of the other two columns, in right-handed
+/// order.
 template <Scalar T>
 Vec3<T> cofactor_column(const Mat3<T>& m, glm::length_t column) noexcept {
     return glm::cross(m[(column + 1) % 3], m[(column + 2) % 3]);
 }
 
-/// The rotation that keeps the forward column's direction, and then the up column's as far as it can.
-/// Columns are unit or zero. Whatever zero or parallel columns leave open is taken from the rotation `hint`.
+/// Orthonormalises `m` into a rotation. The forward column keeps its direction, and the up column stays as
+/// close to its direction as it can. Each column of `m` must be a unit vector or zero. If zero or parallel
+/// columns leave an axis undetermined, it is taken from the rotation `hint`.
 template <AxisConvention Axes, Scalar T>
 Mat3<T> orthonormalise(Mat3<T> m, const Mat3<T>& hint) noexcept {
     constexpr glm::length_t f = index_of(Axes::forward), u = index_of(Axes::up), r = index_of(Axes::right);
@@ -68,8 +73,9 @@ Mat3<T> orthonormalise(Mat3<T> m, const Mat3<T>& hint) noexcept {
     return m;
 }
 
-/// A 3x3 matrix as rotation * shear * scale. The shear has unit columns, and is triangular in the order
-/// forward, up, right. Its last diagonal entry is negative if the signs do not fit the determinant.
+/// A 3x3 matrix split into rotation * shear * scale. The shear matrix has unit columns, and is triangular
+/// when the axes are ordered forward, up, right (`f`, `u`, `r`). Its last diagonal entry is negative if the
+/// given signs disagree with the sign of the determinant.
 template <Scalar T, AxisConvention Axes>
 struct Decomposition {
     static constexpr glm::length_t f = index_of(Axes::forward), u = index_of(Axes::up),
@@ -94,9 +100,9 @@ struct Decomposition {
 
     bool fits_signs() const noexcept { return !(shear[r][r] < -rounding<T>); }
 
-    /// Whether an axis has no length, or lies in the plane of the other two to rounding. The volume alone
-    /// would not do: it is also tiny for three axes that are close together and yet well apart from that
-    /// plane.
+    /// Returns whether an axis has zero length, or lies in the plane of the other two to within rounding.
+    /// Testing the volume alone would be wrong: three axes that are close together span a tiny volume, even
+    /// if each is clearly outside the plane of the others.
     bool is_singular() const noexcept {
         const T volume = shear[u][u] * shear[r][r];
         for (glm::length_t i = 0; i < 3; ++i) {
@@ -113,23 +119,26 @@ struct Decomposition {
     }
 };
 
-/// Whether a matrix is far from singular in shape and in size. Much cheaper than a `Decomposition`.
+/// Returns true if a matrix is clearly not singular: it is neither nearly flat nor tiny. False means only
+/// that it might be singular. Much cheaper than a `Decomposition`.
 template <Scalar T>
 bool is_far_from_singular(Mat3<T> m) noexcept {
     const T size = largest(Vec3<T>(largest(m[0]), largest(m[1]), largest(m[2])));
     if (!(size * size * epsilon<T> >= smallest_normal<T>)) return false;
     m *= 1 / size;
     const Vec3<T> x = cofactor_column(m, 0), y = cofactor_column(m, 1), z = cofactor_column(m, 2);
-    // The volume over the largest face is about the least stretch.
+    // The volume divided by the area of the largest face approximates the smallest singular value.
     const T volume = glm::dot(m[0], x), faces = glm::dot(x, x) + glm::dot(y, y) + glm::dot(z, z);
     constexpr T least = 32 * rounding<T>;
-    // Of three parallel axes, the volume and the faces are all noise, in any ratio.
+    // If all three axes are parallel, the volume and the faces are pure rounding noise, and their ratio means
+    // nothing. So the volume must also exceed that noise.
     const T noise = rounding<T> * largest(m[0]) * largest(m[1]) * largest(m[2]);
     return std::abs(volume) > least * least + noise && volume * volume > least * least * faces;
 }
 
-/// Decomposes with `signs` if the determinant agrees. If not, it clears mirroring signs, or else flips the
-/// one axis that leaves the rotation nearest to `present`.
+/// Decomposes `m`, using `signs` for the scale if they agree with the determinant. If they disagree and
+/// describe a mirror, all the signs become positive. If they disagree and do not describe a mirror, one sign
+/// is flipped, on the axis that leaves the rotation nearest to `present`.
 template <AxisConvention Axes, Scalar T>
 Decomposition<T, Axes> decompose(const Mat3<T>& m, Signs signs, const Mat3<T>& present) noexcept {
     Decomposition<T, Axes> best(m, signs, present);
@@ -149,8 +158,9 @@ Decomposition<T, Axes> decompose(const Mat3<T>& m, Signs signs, const Mat3<T>& p
     return best;
 }
 
-/// The shear of a `Decomposition` in three numbers, all zero when there is none. They are slopes: cosines
-/// would round to 1 for nearly parallel axes, and lose the small angle between them.
+/// The shear of a `Decomposition` as three numbers, which are all zero if there is no shear. The numbers are
+/// slopes rather than cosines, because the cosine between nearly parallel axes rounds to 1 and loses the
+/// angle.
 template <Scalar T, AxisConvention Axes>
 struct Shear {
     static constexpr glm::length_t f = index_of(Axes::forward), u = index_of(Axes::up),
@@ -158,7 +168,8 @@ struct Shear {
 
     T up_along_forward = 0, right_along_forward = 0, right_along_up = 0;
 
-    /// Drops what is only rounding. Coplanar axes are stored one rounding step apart.
+    /// Extracts the slopes from a shear matrix, dropping entries that are only rounding noise. Coplanar axes
+    /// are stored as if they were one epsilon apart, which keeps the slopes finite.
     static Shear of(const Mat3<T>& m) noexcept {
         const auto slope = [&](glm::length_t column, glm::length_t row) {
             if (std::abs(m[column][row]) <= 2 * rounding<T>) return T(0);
@@ -177,7 +188,7 @@ struct Shear {
         return m;
     }
 
-    /// The slopes in the order of their pairs of axes, (xy, xz, yz), and back.
+    /// Returns the slopes ordered by their pair of axes: (xy, xz, yz). `of_slopes` is the inverse.
     Vec3<T> slopes() const noexcept {
         Vec3<T> v(T(0));
         v[u + f - 1] = up_along_forward;
@@ -187,28 +198,29 @@ struct Shear {
     }
     static Shear of_slopes(const Vec3<T>& v) noexcept { return {v[u + f - 1], v[r + f - 1], v[r + u - 1]}; }
 
-    /// The cosines between the axes, as (xy, xz, yz).
+    /// Returns the cosines of the angles between the axes, as (xy, xz, yz).
     Vec3<T> cosines() const noexcept {
         const Mat3<T> m = matrix();
         return {glm::dot(m[0], m[1]), glm::dot(m[0], m[2]), glm::dot(m[1], m[2])};
     }
 
-    /// Whether any three unit axes have these cosines: the square of their volume must not be negative.
+    /// Returns whether three unit axes with these cosines can exist. The squared volume that they span must
+    /// not be negative.
     static bool is_possible(const Vec3<T>& c) noexcept {
         return largest(c) <= 1 + rounding<T> && 1 - glm::dot(c, c) + 2 * c.x * c.y * c.z >= -rounding<T>;
     }
 
     static Shear of_cosines(const Vec3<T>& c) noexcept {
-        const auto rest = [](T whole, T part) {
-            return std::sqrt((glm::max)((whole - part) * (whole + part), T(0)));
+        const auto other_leg = [](T hypotenuse, T leg) {
+            return std::sqrt((glm::max)((hypotenuse - leg) * (hypotenuse + leg), T(0)));
         };
         Mat3<T> m(T(1));
         m[u][f] = c[u + f - 1];
         m[r][f] = c[r + f - 1];
-        m[u][u] = rest(1, m[u][f]);
-        const T across = rest(1, m[r][f]);
+        m[u][u] = other_leg(1, m[u][f]);
+        const T across = other_leg(1, m[r][f]);
         if (m[u][u] > 0) m[r][u] = glm::clamp((c[r + u - 1] - m[u][f] * m[r][f]) / m[u][u], -across, across);
-        m[r][r] = rest(across, m[r][u]);
+        m[r][r] = other_leg(across, m[r][u]);
         return of(m);
     }
 

@@ -1,8 +1,11 @@
 #pragma once
 
-// The fast paths of the world getters and setters, in four-lane vectors. A `UniformFrame` only turns, moves
-// and scales uniformly; a `FastFrame` may also be stretched, mirrored and somewhat sheared. Each has a test
-// that a frame must pass, and then agrees with the general decomposition to rounding.
+// The SIMD fast paths of the world getters and setters. There are two:
+// - `UniformFrame` handles a coordinate frame with only rotation, translation and uniform scale.
+// - `FastFrame` also handles non-uniform scale, mirroring and moderate shear.
+//
+// Each class has a test that the frame must pass first. Its results then match the general `Decomposition` to
+// within rounding.
 
 #include <cstddef>
 
@@ -14,7 +17,7 @@ namespace sloth::detail {
 template <Scalar T>
 inline constexpr T identity_matrix[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
 
-/// A frame where its storage keeps it. It holds until the next write.
+/// A reference to a frame's matrix inside its storage, with a copy of its signs. Valid until the next write.
 template <Scalar T>
 struct FrameRef {
     const T* matrix = identity_matrix<T>;
@@ -25,6 +28,7 @@ struct FrameRef {
     }
     SLOTH_DETAIL_INLINE Vec3<T> origin() const noexcept { return {matrix[12], matrix[13], matrix[14]}; }
 
+    /// Returns whether two frames have exactly the same axes and signs. Their origins may differ.
     bool has_axes_of(FrameRef other) const noexcept {
         for (int i = 0; i < 11; ++i)
             if (matrix[i] != other.matrix[i]) return false;
@@ -32,7 +36,8 @@ struct FrameRef {
     }
 };
 
-/// Vectors of three in a `Quad`, whose last lane is zero.
+/// Vector and quaternion maths on a `Quad`. A 3D vector has zero in its last lane, and a quaternion is (x, y,
+/// z, w).
 namespace quad {
 
 template <Scalar T>
@@ -76,14 +81,14 @@ SLOTH_DETAIL_INLINE Q cross(Q a, Q b) noexcept {
     return yzx(a * yzx(b) - yzx(a) * b);
 }
 
-/// Of all four lanes, in each.
+/// Returns the sum of all four lanes, in every lane.
 template <class Q>
 SLOTH_DETAIL_INLINE Q sum(Q v) noexcept {
     const Q pairs = v + v.template shuffle<2, 3, 0, 1>();
     return pairs + pairs.template shuffle<1, 0, 3, 2>();
 }
 
-/// The sum of each, in a lane of its own.
+/// Returns (sum of a, sum of b, sum of c, sum of d).
 template <class Q>
 SLOTH_DETAIL_INLINE Q sums(Q a, Q b, Q c, Q d) noexcept {
     const Q ac = a.zip_low(c) + a.zip_high(c), bd = b.zip_low(d) + b.zip_high(d);
@@ -95,13 +100,13 @@ SLOTH_DETAIL_INLINE Q normalised(Q v) noexcept {
     return v / sum(v * v).sqrt();
 }
 
-/// The matrix with these columns, times `v`.
+/// Multiplies `v` by the matrix whose columns are `x`, `y` and `z`.
 template <class Q>
 SLOTH_DETAIL_INLINE Q combine(Q x, Q y, Q z, Q v) noexcept {
     return x * baseline::lane<0>(v) + y * baseline::lane<1>(v) + z * baseline::lane<2>(v);
 }
 
-/// conjugate(p) * q.
+/// Returns the quaternion conjugate(p) * q.
 template <class Q>
 SLOTH_DETAIL_INLINE Q relative_rotation(Q p, Q q) noexcept {
     const Q i = q.template shuffle<3, 2, 1, 0>() * Q::of(-1, 1, -1, 1);
@@ -111,11 +116,13 @@ SLOTH_DETAIL_INLINE Q relative_rotation(Q p, Q q) noexcept {
            (k * baseline::lane<2>(p) + q * baseline::lane<3>(p));
 }
 
-/// The quaternion of the rotation with the columns m / scale, at a length of 2 to 4 times that scale.
+/// Converts the rotation matrix with the columns m / scale to a quaternion. The result is not normalised: its
+/// length is between 2 and 4 times `scale`.
 template <class Q, class T = typename Q::value_type>
 SLOTH_DETAIL_INLINE Q scaled_quat(const Q (&m)[3], Q scale) noexcept {
-    // These add up to 4w * (x, y, z, w). Where w is small, negating two columns gives the same for the
-    // rotation that differs by a half turn, which a shuffle undoes.
+    // a + b + c + d equals 4w * (x, y, z, w) times the scale, which is inaccurate if w is small. In that
+    // case, negate two columns. This gives the quaternion of a rotation that differs by a half turn, and a
+    // shuffle with sign changes undoes the half turn.
     const Q a = m[0].template shuffle<3, 2, 1, 0>() * Q::of(0, -1, 1, 1);
     const Q b = m[1].template shuffle<2, 3, 0, 1>() * Q::of(1, 0, -1, 1);
     const Q c = m[2].template shuffle<1, 0, 3, 2>() * Q::of(-1, 1, 0, 1);
@@ -129,9 +136,10 @@ SLOTH_DETAIL_INLINE Q scaled_quat(const Q (&m)[3], Q scale) noexcept {
     return ((b - (a + c)) + d).template shuffle<2, 3, 0, 1>() * Q::of(-1, 1, 1, -1);
 }
 
-/// The rotation whose forward column is along `forward`, and for which forward x up is along `normal`. The
-/// two are perpendicular, and the product of their lengths lies within 1e-15 to 1e18. The result is 2 to 4
-/// times that long.
+/// Returns the quaternion of the rotation whose forward column points along `forward`, and whose
+/// cross(forward, up) points along `normal`. The two arguments must be perpendicular, and the product of
+/// their lengths must be between 1e-15 and 1e18. The result is not normalised: its length is between 2 and 4
+/// times that product.
 template <AxisConvention Axes, class Q>
 SLOTH_DETAIL_INLINE Q rotation_from(Q forward, Q normal) noexcept {
     constexpr int f = coordinate_of(Axes::forward), u = coordinate_of(Axes::up),
@@ -145,7 +153,7 @@ SLOTH_DETAIL_INLINE Q rotation_from(Q forward, Q normal) noexcept {
     return scaled_quat(m, lengths * lengths.template shuffle<1, 0, 3, 2>());
 }
 
-/// Whether no lane differs by more than the square root of `limit`.
+/// Returns whether the squared difference is at most `limit` in every lane.
 template <class Q>
 SLOTH_DETAIL_INLINE bool is_close(Q a, Q b, Q limit) noexcept {
     return ((a - b) * (a - b)).all_at_most(limit);
@@ -153,14 +161,16 @@ SLOTH_DETAIL_INLINE bool is_close(Q a, Q b, Q limit) noexcept {
 
 }  // namespace quad
 
-/// Whether no part of two unit quaternions differs by more than `tolerance`, up to their sign.
+/// Returns whether two unit quaternions differ by at most `tolerance` in every component, treating q and -q
+/// as equal.
 template <Scalar T>
 SLOTH_DETAIL_INLINE bool is_same_rotation(const Quat<T>& a, const Quat<T>& b, T tolerance) noexcept {
     const Quad<T> p = quad::of(a), q = quad::of(b);
     return quad::is_close(p.flipped_by(quad::sum(p * q)), q, Quad<T>::splat(tolerance * tolerance));
 }
 
-/// Its answers hold only for a frame that has passed `is_uniform`.
+/// The fast path for a frame with uniform scale. Its results are valid only if `is_uniform` returns true,
+/// except that `inverse_vector` and `inverse_point` are also valid if `can_invert` does.
 template <Scalar T>
 class UniformFrame {
     using Q = Quad<T>;
@@ -172,56 +182,62 @@ public:
           origin_(frame.column(3)),
           squares_(m_[0] * m_[0] + m_[1] * m_[1] + m_[2] * m_[2]) {}
 
-    /// Whether the frame is finite, has no negative scale, and its axes are perpendicular and equally long to
-    /// rounding, within about 1e-6 to 1e6.
+    /// Returns whether the frame is finite, has no negative or zero scale, and has axes that are
+    /// perpendicular and equally long to within rounding. The scale must also be between about 1e-6 and 1e6.
     SLOTH_DETAIL_INLINE bool is_uniform() const noexcept {
-        // That holds for the columns if it does for the rows, which need no transposing.
+        // Test the rows, which needs no transpose. If the rows are perpendicular and equally long, so are the
+        // columns. Multiplying the origin by 0 gives NaN if it is not finite, which fails the test.
         const Q dots = (m_[0] * quad::yzx(m_[0]) + m_[1] * quad::yzx(m_[1])) +
                        (m_[2] * quad::yzx(m_[2]) + origin_ * Q::splat(0));
         const Q gaps = squares_ - quad::yzx(squares_);
-        constexpr T tolerance = 4 * rounding<T> * rounding<T>, least = tolerance * T(1e-24),
-                    fade = tolerance * T(1e-12);
-        const Q error = dots * dots + (gaps * gaps + Q::of(least, least, least, 0));
-        const Q allowed = Q::of(tolerance, tolerance, tolerance, 0) - squares_ * Q::of(fade, fade, fade, 0);
+        // `lower_guard` makes a tiny scale fail the test, and `upper_guard` makes a huge scale fail.
+        constexpr T tolerance = 4 * rounding<T> * rounding<T>, lower_guard = tolerance * T(1e-24),
+                    upper_guard = tolerance * T(1e-12);
+        const Q error = dots * dots + (gaps * gaps + Q::of(lower_guard, lower_guard, lower_guard, 0));
+        const Q allowed = Q::of(tolerance, tolerance, tolerance, 0) -
+                          squares_ * Q::of(upper_guard, upper_guard, upper_guard, 0);
         return signs_.bits == 0 && error.all_at_most(squares_ * squares_ * allowed);
     }
 
     SLOTH_DETAIL_INLINE T scale() const noexcept { return quad::first(squares_.sqrt()); }
 
-    /// At a length of 2 to 4 times the scale.
+    /// Returns the frame's rotation as a quaternion whose length is between 2 and 4 times the scale.
     SLOTH_DETAIL_INLINE Q scaled_rotation() const noexcept {
         return quad::scaled_quat(m_, baseline::lane<0>(squares_).sqrt());
     }
 
     SLOTH_DETAIL_INLINE Q origin() const noexcept { return origin_; }
 
-    /// Whether the local position `found`, which was worked out from `world`, may differ from `present` only
-    /// by rounding. Far from the world's origin, a world position has much more of that than a local one.
-    SLOTH_DETAIL_INLINE bool may_be_rounding(Q found, Q present, Q world) const noexcept {
-        const Q step = found - present, scale = baseline::lane<0>(squares_);
+    /// Returns whether the local position `computed`, which was derived from the world position `world`,
+    /// might differ from `present` only by rounding. Far from the world's origin, a world position has a much
+    /// larger rounding error than a local one.
+    SLOTH_DETAIL_INLINE bool may_be_rounding(Q computed, Q present, Q world) const noexcept {
+        const Q step = computed - present, scale = baseline::lane<0>(squares_);
         const Q size = quad::sum(world * world + present * present * scale * Q::splat(1024));
         return (step * step * scale).all_at_most(size * Q::splat(rounding<T> * rounding<T>));
     }
 
-    /// By Cramer's rule. The transpose would be off by the whole tolerance, which shows at a distance.
+    /// Converts a world vector into this frame by Cramer's rule. Multiplying by the transpose would be off by
+    /// as much as the tolerance of `is_uniform`, which is visible at long distances.
     SLOTH_DETAIL_INLINE Q inverse_vector(Q world) const noexcept {
-        const Q parts = volumes(world);
+        const Q parts = determinants(world);
         return parts * Q::of(1, 1, -1, 0) / baseline::lane<3>(parts);
     }
 
-    /// Whether that is accurate for the frame. This asks less than `is_uniform`, and costs less: the frame
-    /// may be mirrored, or stretched a few times. It takes the vector so that the two share their work.
+    /// Returns whether `inverse_vector` is accurate for this frame. The test is cheaper and less strict than
+    /// `is_uniform`: the frame may be mirrored, or stretched by a small factor. It takes the vector only so
+    /// that the compiler can share the determinants with `inverse_vector`.
     SLOTH_DETAIL_INLINE bool can_invert(Q world) const noexcept {
         const T size = quad::first(quad::sum(squares_ + origin_ * Q::splat(0)));
         if (signs_.has_zero() || !is_at_most(size, T(1e11))) return false;
-        const T volume = quad::first(baseline::lane<3>(volumes(world)));
+        const T volume = quad::first(baseline::lane<3>(determinants(world)));
         return size * size * size + T(1e-30) < 1024 * volume * volume;
     }
     SLOTH_DETAIL_INLINE Q inverse_point(Q world) const noexcept { return inverse_vector(world - origin_); }
 
 private:
     /// Returns Cramer's four determinants: det[v,y,z], det[x,v,z], -det[x,y,v] and det[x,y,z].
-    SLOTH_DETAIL_INLINE Q volumes(Q v) const noexcept {
+    SLOTH_DETAIL_INLINE Q determinants(Q v) const noexcept {
         const Q yz = quad::cross(m_[1], m_[2]), xv = quad::cross(m_[0], v);
         return quad::sums(v * yz, m_[2] * xv, m_[1] * xv, m_[0] * yz);
     }
@@ -230,7 +246,8 @@ private:
     Q m_[3], origin_, squares_;
 };
 
-/// Its answers hold only for a frame that has passed `is_well_conditioned`.
+/// The fast path for a frame with non-uniform scale, mirroring or moderate shear. Its results are valid only
+/// if `is_well_conditioned` returns true.
 template <Scalar T>
 class FastFrame {
     using Q = Quad<T>;
@@ -248,14 +265,18 @@ public:
         determinant_ = quad::sum(rows_[0] * quad::cross(rows_[1], rows_[2]));
     }
 
-    /// Whether cofactors are accurate for the frame, and no ancestor can be singular. That holds if it is
-    /// finite, its axes are 1e-5 to 1e6 long, they span a volume above 1/64 once each is brought to length 1,
-    /// and the frame is not squashed by more than about 8,000 to 1.
+    /// Returns whether inverting the frame by cofactors is accurate, which also rules out a singular
+    /// ancestor. All of these must hold:
+    /// - The frame is finite.
+    /// - Its axes are between 1e-5 and 1e6 long.
+    /// - Its normalised axes span a volume above 1/64.
+    /// - It is not squashed by more than about 8,000 to 1.
     SLOTH_DETAIL_INLINE bool is_well_conditioned() const noexcept {
         if (frame_.signs.has_zero() || !squared_lengths_.all_at_most(Q::splat(T(1e12)))) return false;
-        // Each lane gets the product of the three squared lengths, which over 4096 must not exceed the
-        // squared determinant. It first adds a small share of its own length to the other two, so that an
-        // axis which is far thinner than the longest counts as longer than it is, and fails the test.
+        // The squared determinant must be at least the product of the three squared lengths, divided by 4096.
+        // Each lane computes that product after adding a small fraction of its own squared length to the
+        // other two. In the lane of the longest axis, that inflates a much shorter axis, so a squashed frame
+        // fails the test.
         const Q own = squared_lengths_, share = own * Q::splat(T(0x1p-14));
         const Q product = own * Q::splat(T(0x1p-12)) *
                           ((quad::yzx(own) + share) * (own.template shuffle<2, 0, 1, 3>() + share));
@@ -263,7 +284,8 @@ public:
                Q::of(T(1e-10), T(1e-10), T(1e-10), 0).all_at_most(own);
     }
 
-    /// The same, with axes that are perpendicular to rounding, and signs that fit the determinant.
+    /// Returns whether the frame is well conditioned, its axes are perpendicular to within rounding, and its
+    /// signs agree with its determinant.
     SLOTH_DETAIL_INLINE bool is_unsheared() const noexcept {
         if (!is_well_conditioned() || determinant_.xyz_positive() == frame_.signs.mirrored()) return false;
         const Q dots =
@@ -296,9 +318,9 @@ public:
         return inverse_vector(world - frame_.origin());
     }
 
-    /// The square of how far the rounding of a world position can move it in this frame. It allows for terms
-    /// of that product which cancel under shear.
-    SLOTH_DETAIL_INLINE T noise_of(const Vec3<T>& world) const noexcept {
+    /// Returns the squared distance, in this frame's space, by which rounding can displace the world position
+    /// `world`. The bound allows for shear, under which large terms of matrix * position cancel.
+    SLOTH_DETAIL_INLINE T squared_rounding_error(const Vec3<T>& world) const noexcept {
         const Q point = quad::of(world), origin = frame_.column(3) * Q::of(1, 1, 1, 0);
         const Q columns = inverse_column(0) * inverse_column(0) + inverse_column(1) * inverse_column(1) +
                           inverse_column(2) * inverse_column(2);
@@ -311,15 +333,16 @@ public:
                 quad::to_vec3(inverse_column(2))};
     }
 
-    /// The local rotation of a child whose columns, as drawn, are to be as `quad::rotation_from` says.
+    /// Returns the local rotation of a child whose world matrix should have its forward column along
+    /// `forward`, and cross(forward, up) along `normal`. See `quad::rotation_from`.
     template <AxisConvention Axes>
     SLOTH_DETAIL_INLINE Q local_rotation(Q forward, Q normal) const noexcept {
-        // A normal goes back through a matrix by its transpose.
+        // A normal is converted from world to local space by the transpose, not by the inverse.
         normal = quad::combine(rows_[0], rows_[1], rows_[2], normal).flipped_by(determinant_);
         return quad::normalised(quad::rotation_from<Axes>(solve(forward), normal));
     }
 
-    /// The local rotation that gives a child this world rotation.
+    /// Returns the local rotation that gives a child of this frame the world rotation `world`.
     template <AxisConvention Axes>
     SLOTH_DETAIL_INLINE Quat<T> local_rotation(const Quat<T>& world) const noexcept {
         constexpr glm::length_t f = index_of(Axes::forward), u = index_of(Axes::up),
@@ -334,7 +357,8 @@ public:
     }
 
 private:
-    /// Of the matrix of `q`, times half its squared length: an error in that length then turns nothing.
+    /// Returns column I of the rotation matrix of `q`, multiplied by half the squared length of `q`. In this
+    /// form, an error in the length of `q` does not change the column's direction.
     template <glm::length_t I>
     SLOTH_DETAIL_INLINE static Vec3<T> column_of(const Quat<T>& q) noexcept {
         constexpr glm::length_t j = (I + 1) % 3, k = (I + 2) % 3;

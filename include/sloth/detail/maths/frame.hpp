@@ -1,13 +1,15 @@
 #pragma once
 
-// Taking world values into the space of a node or of its parent.
+// Coordinate frames, and conversions from world space into the space of a node or of its parent.
+//
+// Throughout this folder, "frame" means a coordinate frame, never a rendered frame.
 
 #include "decomposition.hpp"
 #include "fast_frame.hpp"
 
 namespace sloth::detail {
 
-/// A world matrix with the product of the local signs that led to it.
+/// A coordinate frame: a world matrix, and the product of the signs of the local scales that produced it.
 template <Scalar T>
 struct Frame {
     Mat4<T> matrix{T(1)};
@@ -21,7 +23,8 @@ struct Frame {
     }
 };
 
-/// The way back from the world into a `Frame`. Everything maps to zero unless `status` is `ok`.
+/// The inverse of a `Frame`, which converts world values into that frame's space. If `status` is not `ok`,
+/// the frame has no inverse, and points, vectors and matrices all convert to zero.
 template <Scalar T, AxisConvention Axes>
 struct InverseFrame {
     Status status = Status::singular_parent;
@@ -42,8 +45,8 @@ struct InverseFrame {
         }
     }
 
-    /// Subtracting first keeps the precision of a point that is near the frame and far from the world's
-    /// origin.
+    /// Converts a point. Subtracting the origin first preserves the precision of a point that is near the
+    /// frame but far from the world's origin.
     Vec3<T> point(const Vec3<T>& world) const noexcept { return linear * (world - origin); }
 
     Mat4<T> matrix(const Mat4<T>& world) const noexcept {
@@ -51,8 +54,9 @@ struct InverseFrame {
         return make_affine(linear * Mat3<T>(world), point(Vec3<T>(world[3])));
     }
 
-    /// The local rotation that gives a child of this frame the world rotation `world`. The child's own shear
-    /// and scale do not enter: they are triangular in the order in which the axes are orthonormalised.
+    /// Returns the local rotation that gives a child of this frame the world rotation `world`. The child's
+    /// own shear and scale do not affect the result, because they are triangular in the same axis order that
+    /// `orthonormalise` uses.
     Quat<T> rotation(const Mat3<T>& world) const noexcept {
         Mat3<T> m = linear * world;
         for (glm::length_t i = 0; i < 3; ++i) m[i] = unit(m[i]) * T(signs[i]);
@@ -60,8 +64,8 @@ struct InverseFrame {
     }
 };
 
-/// The rotation whose forward axis is the unit vector `forward`, with its up axis as near to `up` as can be.
-/// Where `up` is zero or along `forward`, it stays near to the direction `right` instead.
+/// Returns the rotation whose forward axis is the unit vector `forward`, and whose up axis is as close to
+/// `up` as possible. If `up` is zero or parallel to `forward`, the right axis stays close to `right` instead.
 template <AxisConvention Axes, Scalar T>
 Mat3<T> facing(const Vec3<T>& forward, const Vec3<T>& up, const Vec3<T>& right) noexcept {
     Mat3<T> m(T(0));

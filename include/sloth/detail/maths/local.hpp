@@ -1,6 +1,7 @@
 #pragma once
 
-// Local values: how the storages hold them, and the one rule for their value between two ticks.
+// The types in which the storages keep a node's local transform, and the rule for interpolating a local
+// transform between two ticks.
 
 #include <cstring>
 
@@ -30,14 +31,17 @@ void store(T (&to)[4], const Quat<T>& q) noexcept {
     std::memcpy(to, parts, sizeof to);
 }
 
-/// Not memcpy: g++ would leave a dead copy on the stack, which doubles the cost of a clean read.
+/// Loads a matrix from 16 scalars. It avoids memcpy, with which g++ leaves an unused copy on the stack and
+/// doubles the cost of reading a clean node.
 template <Scalar T>
 Mat4<T> load_matrix(const T* from) noexcept {
     const auto column = [](const T* at) { return Vec4<T>(at[0], at[1], at[2], at[3]); };
     return {column(from), column(from + 4), column(from + 8), column(from + 12)};
 }
 
-/// The unit and order of typed Euler angles, the inheritance mode, and whether there is shear, in one byte.
+/// One byte of flags for a node: its inheritance mode, whether it has shear, and the unit and order of its
+/// *typed* Euler angles. Typed angles are the ones last passed to a local Euler setter, kept so that they
+/// read back unchanged.
 class LocalFlags {
 public:
     EulerUnit euler_unit() const noexcept { return static_cast<EulerUnit>(get(unit_bits, 0)); }
@@ -45,9 +49,10 @@ public:
     Inherit inherit() const noexcept { return static_cast<Inherit>(get(inherit_bits, 5)); }
     bool is_sheared() const noexcept { return get(shear_bit, 7) != 0; }
 
+    /// Returns whether the node has shear or typed Euler angles, and so needs its `RareParts`.
     bool has_rare_parts() const noexcept { return get(unit_bits | shear_bit, 0) != 0; }
 
-    /// Whether the world matrix is more than parent * T * R * S.
+    /// Returns whether shear or partial inheritance makes the world matrix differ from parent * T * R * S.
     bool is_general() const noexcept { return get(inherit_bits | shear_bit, 0) != 0; }
 
     void set_euler(EulerUnit unit, EulerOrder order) noexcept {
@@ -70,8 +75,9 @@ private:
     unsigned char bits_ = 0;
 };
 
-/// A `Trs` as plain arrays: GLM's settings change the size and order of its own types.
-/// The kernel loads four scalars from `position` and from `scale`, so neither may come last.
+/// A `Trs` stored as plain arrays, because GLM's settings change the size and component order of GLM's own
+/// types. The SIMD kernel loads four scalars from `position` and from `scale`, so neither may be the last
+/// member.
 template <Scalar T>
 struct PackedTrs {
     T position[3] = {0, 0, 0};
@@ -91,21 +97,23 @@ struct PackedTrs {
     friend bool operator==(const PackedTrs&, const PackedTrs&) = default;
 };
 
-/// Updates the flags of a node that is about to be given a whole `Trs` with this rotation. That clears the
-/// shear, but typed angles stay if the rotation does.
+/// Updates the flags of a node that is about to receive a whole `Trs` with this rotation. The shear is always
+/// cleared. The typed Euler angles are kept only if the rotation is unchanged.
 template <Scalar T>
 void clear_rare_parts(LocalFlags& flags, const PackedTrs<T>& present, const Quat<T>& rotation) noexcept {
     flags.set_sheared(false);
     if (!same(load(present.rotation), rotation)) flags.clear_euler();
 }
 
-/// The local parts that few nodes have. Each counts only while the node's flags say so.
+/// The *rare parts* of a local transform, which few nodes have: shear and typed Euler angles. Each is valid
+/// only while the node's `LocalFlags` say that it is in use.
 template <Scalar T, AxisConvention Axes>
 struct RareParts {
     Shear<T, Axes> shear;
     T euler[3] = {0, 0, 0};
 
-    /// With zero for what does not count, so that it cannot make two snapshots differ.
+    /// Returns a copy with the unused parts set to zero, so that leftover values cannot make two snapshots
+    /// differ.
     RareParts in_use(LocalFlags flags) const noexcept {
         RareParts used;
         if (flags.is_sheared()) used.shear = shear;
@@ -116,7 +124,7 @@ struct RareParts {
     friend bool operator==(const RareParts&, const RareParts&) = default;
 };
 
-/// Everything local, as one value that any storage can give and take.
+/// A node's complete local state, as one value that every storage can read and write.
 template <Scalar T, AxisConvention Axes>
 struct Local {
     PackedTrs<T> trs{};
@@ -132,7 +140,7 @@ struct Local {
         rare.shear = shear;
     }
 
-    /// Rotation * shear.
+    /// Returns rotation * shear, which gives the local axes without their scale.
     Mat3<T> axes() const noexcept {
         const Mat3<T> m = glm::mat3_cast(rotation());
         return flags.is_sheared() ? m * rare.shear.matrix() : m;
@@ -145,8 +153,8 @@ struct Local {
     friend bool operator==(const Local&, const Local&) = default;
 };
 
-/// `from` with the scale signs of `to`. A scale that changes its sign does so at once, since on the way it
-/// would pass through zero.
+/// Returns `from` with the scale signs of `to`. Interpolating from the result makes a scale change its sign
+/// at once, instead of passing through zero.
 template <Scalar T>
 Trs<T> with_mirrors_of(const Trs<T>& to, Trs<T> from) noexcept {
     for (glm::length_t axis = 0; axis < 3; ++axis)
@@ -154,7 +162,8 @@ Trs<T> with_mirrors_of(const Trs<T>& to, Trs<T> from) noexcept {
     return from;
 }
 
-/// Exactly `from` at 0 and `to` at 1, and exactly still if they are equal.
+/// Interpolates a local transform between two ticks. Returns exactly `from` at alpha 0 and exactly `to` at
+/// alpha 1. If the two are equal, every alpha returns that value exactly, so a resting node does not jitter.
 template <Scalar T>
 Trs<T> between(const Trs<T>& from, const Trs<T>& to, T alpha) noexcept {
     if (alpha == 0) return from;

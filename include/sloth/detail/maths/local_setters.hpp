@@ -1,7 +1,10 @@
 #pragma once
 
-// Checks and sets a node's locals, which needs no world matrix. transform.hpp has the contracts.
-// Here and in world_setters.hpp only the storage can throw, when it makes room for a rare part.
+// The local setters of every storage. They check their arguments and store them, and need no world matrix.
+// transform.hpp documents their behaviour.
+//
+// Here and in world_setters.hpp, the only source of exceptions is a storage that allocates room for
+// `RareParts`.
 
 #include "../../euler.hpp"
 #include "node_view.hpp"
@@ -19,6 +22,8 @@ Status check_euler(const Vec3<T>& angles, EulerOrder order) noexcept {
     return is_finite(angles) ? Status::ok : Status::not_finite;
 }
 
+/// Returns the typed Euler angles if they were set in this order. Otherwise it extracts angles from the
+/// rotation.
 template <Scalar T, AxisConvention Axes>
 Vec3<T> local_euler(const Local<T, Axes>& local, EulerOrder order, EulerUnit unit) noexcept {
     const bool typed = local.flags.euler_unit() != EulerUnit::none && local.flags.euler_order() == order;
@@ -75,23 +80,26 @@ Status set_local_shear(V node, const Vec3Of<V>& cosines) {
     if (!is_finite(cosines)) return Status::not_finite;
     if (!Shape::is_possible(cosines)) return Status::impossible_shear;
     LocalOf<V> local = node.local();
-    // Cosines hold fewer digits than what is stored, which an inspector that writes them back must not lose.
+    // Cosines are less precise than the stored slopes. If an inspector writes back the cosines that it read,
+    // keep the slopes.
     if (same(cosines, local.rare.shear.cosines())) return Status::ok;
     local.set_shear(Shape::of_cosines(cosines));
     node.set_local(local);
     return Status::ok;
 }
 
-/// `found` on each axis, or `present` where the two agree within a relative `tolerance`.
+/// Returns `computed`, but keeps each component of `present` that agrees with it within the relative
+/// `tolerance`.
 template <Scalar T>
-SLOTH_DETAIL_INLINE Vec3<T> unless_rounding(Vec3<T> found, const Vec3<T>& present, T tolerance) noexcept {
+SLOTH_DETAIL_INLINE Vec3<T> unless_rounding(Vec3<T> computed, const Vec3<T>& present, T tolerance) noexcept {
     for (glm::length_t i = 0; i < 3; ++i)
-        if (std::abs(found[i] - present[i]) <= tolerance * std::abs(present[i])) found[i] = present[i];
-    return found;
+        if (std::abs(computed[i] - present[i]) <= tolerance * std::abs(present[i])) computed[i] = present[i];
+    return computed;
 }
 
-/// Stores parts that were worked out from a matrix. A rotation or scale that differs from the present one
-/// only by rounding stays as it is, so a scale of 1 stays exactly 1 and typed angles are kept.
+/// Stores the parts of a decomposed matrix in `local`. If the rotation or the scale differs from the current
+/// one only by rounding, the current one is kept. So a scale of 1 stays exactly 1, and typed Euler angles
+/// survive.
 template <Scalar T, AxisConvention Axes>
 Status store_parts(Local<T, Axes>& local, Trs<T> parts, const Shear<T, Axes>& shear,
                    T scale_tolerance) noexcept {
@@ -107,31 +115,32 @@ Status store_parts(Local<T, Axes>& local, Trs<T> parts, const Shear<T, Axes>& sh
     return Status::ok;
 }
 
-/// Gives `local` the parts of a matrix. Where that leaves a choice, it stays near to the signs of `wanted`
-/// and to the rotation `near_to`.
+/// Decomposes the matrix of `wanted` into `local`. Where the decomposition is ambiguous, it stays close to
+/// the signs of `wanted` and to `rotation_hint`.
 template <Scalar T, AxisConvention Axes>
-Status decompose_into(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& near_to,
+Status decompose_into(Local<T, Axes>& local, const Frame<T>& wanted, const Quat<T>& rotation_hint,
                       T scale_tolerance = rounding<T>) noexcept {
     if (const FastFrame fast(wanted.ref()); fast.is_unsheared() && is_finite(wanted.origin(), fast.scale()))
         return store_parts(local, {wanted.origin(), fast.template rotation<Axes>(), fast.scale()}, {},
                            scale_tolerance);
-    const auto basis = decompose<Axes>(wanted.linear(), wanted.signs, glm::mat3_cast(near_to));
+    const auto basis = decompose<Axes>(wanted.linear(), wanted.signs, glm::mat3_cast(rotation_hint));
     if (!is_finite(wanted.matrix) || !is_finite(basis.scale)) return Status::not_finite;
     return store_parts(local, {wanted.origin(), glm::quat_cast(basis.rotation), basis.scale},
                        Shear<T, Axes>::of(basis.shear), scale_tolerance);
 }
 
-/// Marks nothing if the locals stay as they are.
+/// Sets the node's local transform from the matrix of `wanted`. If that changes nothing, nothing is marked
+/// dirty.
 template <NodeView V>
-Status set_decomposed(V node, const FrameOf<V>& wanted, const QuatOf<V>& near_to) {
+Status set_decomposed(V node, const FrameOf<V>& wanted, const QuatOf<V>& rotation_hint) {
     const LocalOf<V> present = node.local();
     LocalOf<V> local = present;
-    const Status status = decompose_into(local, wanted, near_to);
+    const Status status = decompose_into(local, wanted, rotation_hint);
     if (status == Status::ok && local != present) node.set_local(local);
     return status;
 }
 
-/// `set_local_position`, but it marks nothing if the node is there already.
+/// Like `set_local_position`, but marks nothing dirty if the node already has that position.
 template <NodeView V>
 Status move_to(V node, const Vec3Of<V>& position) noexcept {
     return is_finite(position) && same(position, node.local().position())
@@ -163,12 +172,14 @@ Status set_local_values(V node, LocalValues<ScalarOf<V>> values) {
         !is_within(unit, EulerUnit::degrees))
         return Status::bad_enumerator;
     if (!is_finite(trs.position, trs.scale, shear, euler)) return Status::not_finite;
-    // Wider than what a node stores, since the machine that reads a file may round differently.
+    // Use a wider tolerance than the setters do, because the machine that loads a file may round differently
+    // from the one that saved it.
     if (const Status status = normalise(trs.rotation, rounding<T>); status != Status::ok) return status;
 
     LocalOf<V> local{PackedTrs<T>::of(trs)};
     if (unit != EulerUnit::none) {
-        // Half a degree lets through a file that was written with few digits.
+        // The angles must match the quaternion within about half a degree, which accepts a file that was
+        // written with few digits.
         const T agreement = std::abs(glm::dot(from_euler_in(unit, euler, order), trs.rotation));
         if (agreement < T(0.99999)) return Status::euler_mismatch;
         store(local.rare.euler, euler);

@@ -1,20 +1,21 @@
 #pragma once
 
-// World setters and relative moves. transform.hpp has the contracts.
+// The world setters and relative moves of every storage. transform.hpp documents their behaviour.
 
 #include "local_setters.hpp"
 #include "world_getters.hpp"
 
 namespace sloth::detail {
 
-/// The local rotation that gives a singular node this world rotation. It has no axes to read one from.
+/// Returns the local rotation that gives a singular node the world rotation `world`. Such a node's matrix
+/// shows no rotation, so its world rotation is defined as the product of the local rotations.
 template <NodeView V>
 QuatOf<V> singular_rotation_for(V node, const QuatOf<V>& world) noexcept {
     return glm::conjugate(above(node).rotation()) * world;
 }
 
-/// Whether the node has no shear and a positive scale of moderate size, so that no rotation makes it singular
-/// under a well-conditioned frame.
+/// Returns whether the node has no shear and a positive scale of moderate size. Under a well-conditioned
+/// frame, no rotation can make such a node singular.
 template <NodeView V>
 SLOTH_DETAIL_INLINE bool has_moderate_scale(V node) noexcept {
     using T = ScalarOf<V>;
@@ -23,52 +24,56 @@ SLOTH_DETAIL_INLINE bool has_moderate_scale(V node) noexcept {
            scale.x + scale.y + scale.z < T(1e20);
 }
 
-/// A world setter's new locals, and how far from the present ones they may lie and yet be only their
-/// rounding. Both limits are squares.
+/// The local transform that a world setter has computed. The two noise values are squared distances. A new
+/// position or rotation that lies within that distance of the current one may differ from it only by
+/// rounding.
 template <Scalar T>
 struct NewLocals {
     Trs<T> trs;
     T position_noise = 0, rotation_noise = 0;
 };
 
-/// The world values that are not null, as local ones.
+/// Converts a world position and a world rotation to local ones. Either pointer may be null. This is the slow
+/// path of `with_locals_for`.
 template <NodeView V>
 SLOTH_DETAIL_NOINLINE Status general_local_pose(V node, const Vec3Of<V>* position, const QuatOf<V>* rotation,
-                                                NewLocals<ScalarOf<V>>& found) noexcept {
+                                                NewLocals<ScalarOf<V>>& computed) noexcept {
     using T = ScalarOf<V>;
-    Trs<T>& trs = found.trs;
+    Trs<T>& trs = computed.trs;
     if (position) trs.position = *position;
     if (rotation) trs.rotation = *rotation;
     if (const Status status = normalise(trs.rotation); status != Status::ok) return status;
-    const FrameAbove<V> place = above(node);
-    if (!place.parent) return Status::ok;
+    const FrameAbove<V> frame_above = above(node);
+    if (!frame_above.parent) return Status::ok;
 
-    if (place.is_direct() && has_moderate_scale(node)) {
-        if (const FastFrame fast(place.parent.cached_frame()); fast.is_well_conditioned()) {
+    if (frame_above.is_direct() && has_moderate_scale(node)) {
+        if (const FastFrame fast(frame_above.parent.cached_frame()); fast.is_well_conditioned()) {
             if (position) trs.position = fast.inverse_point(*position);
-            if (position) found.position_noise = fast.noise_of(*position);
+            if (position) computed.position_noise = fast.squared_rounding_error(*position);
             if (rotation) trs.rotation = fast.template local_rotation<AxesOf<V>>(trs.rotation);
-            found.rotation_noise = T(1e-4);
+            computed.rotation_noise = T(1e-4);
             return normalise(trs.rotation);
         }
     }
-    found.position_noise = found.rotation_noise = (std::numeric_limits<T>::max)();
-    const FrameOf<V> frame = place.frame();
-    const InverseOf<V> space = place.inverse(frame);
-    if (space.status != Status::ok) return space.status;
-    if (position) trs.position = space.point(*position);
-    if (rotation && place.has_axes()) {
-        // The getter goes by whether the result is singular, so this must too.
-        LocalOf<V> turned = node.local();
-        store(turned.trs.rotation, space.rotation(glm::mat3_cast(trs.rotation)));
-        trs.rotation = place.is_singular(frame * turned.frame()) ? singular_rotation_for(node, trs.rotation)
-                                                                 : turned.rotation();
+    computed.position_noise = computed.rotation_noise = (std::numeric_limits<T>::max)();
+    const FrameOf<V> frame = frame_above.frame();
+    const InverseOf<V> inverse = frame_above.inverse(frame);
+    if (inverse.status != Status::ok) return inverse.status;
+    if (position) trs.position = inverse.point(*position);
+    if (rotation && frame_above.has_axes()) {
+        // `world_rotation` uses the product of the local rotations if the node is singular. Make the same
+        // choice, so that the getter returns what was set.
+        LocalOf<V> rotated = node.local();
+        store(rotated.trs.rotation, inverse.rotation(glm::mat3_cast(trs.rotation)));
+        trs.rotation = frame_above.is_singular(frame * rotated.frame())
+                           ? singular_rotation_for(node, trs.rotation)
+                           : rotated.rotation();
     }
     return normalise(trs.rotation);
 }
 
-/// Whether the node has a world value already: its getter gives that value, or `local`, which was worked out
-/// from it, is what the node has.
+/// These two return whether the node already has a world position or rotation. It does if the getter returns
+/// that value, or if the node's local value equals `local`, which was computed from the world value.
 template <NodeView V>
 SLOTH_DETAIL_NOINLINE bool has_world_position(V node, const Vec3Of<V>& position,
                                               Quad<ScalarOf<V>> local) noexcept {
@@ -83,79 +88,86 @@ SLOTH_DETAIL_NOINLINE bool has_world_rotation(V node, const QuatOf<V>& rotation,
            (node.parent() && is_same_rotation(rotation, world_rotation(node), epsilon<T>));
 }
 
-/// Works out the locals for the world values that are not null. Unless it refuses, it calls
-/// `use(moves, position, turns, rotation)`, where `moves` and `turns` say which of the two differ from the
-/// node's.
+/// Converts a world position and a world rotation to local ones. Either pointer may be null. On success it
+/// calls `use(moves, local_position, turns, local_rotation)`, where `moves` and `turns` say whether the
+/// position and the rotation need to be stored.
 template <NodeView V, class Use>
 SLOTH_DETAIL_INLINE Status with_locals_for(V node, const Vec3Of<V>* position, const QuatOf<V>* rotation,
                                            Use&& use) noexcept {
     using T = ScalarOf<V>;
     using Q = Quad<T>;
-    Q place = Q::splat(0), turn = Q::of(0, 0, 0, 1), turn_noise = Q::splat(1024 * rounding<T> * rounding<T>);
-    const Q old_place = quad::of(node.local().position());
-    bool may_stay = true;
+    Q new_position = Q::splat(0), new_rotation = Q::of(0, 0, 0, 1),
+      rotation_noise = Q::splat(1024 * rounding<T> * rounding<T>);
+    const Q old_position = quad::of(node.local().position());
+    bool may_be_unmoved = true;
     bool is_fast = above(node).is_direct() && (!rotation || has_moderate_scale(node));
     if (!node.parent()) {
         is_fast = (!position || is_finite(*position)) && (!rotation || is_unit(*rotation));
-        if (position) place = quad::of(*position);
-        may_stay = quad::first(place) == quad::first(old_place);
-        if (rotation) turn = quad::of(*rotation);
+        if (position) new_position = quad::of(*position);
+        may_be_unmoved = quad::first(new_position) == quad::first(old_position);
+        if (rotation) new_rotation = quad::of(*rotation);
     } else if (is_fast) {
-        const UniformFrame space(node.parent().cached_frame());
-        is_fast = space.is_uniform();
+        const UniformFrame parent_frame(node.parent().cached_frame());
+        is_fast = parent_frame.is_uniform();
         if (is_fast) [[likely]] {
-            if (rotation) turn = quad::relative_rotation(space.scaled_rotation(), quad::of(*rotation));
-            if (position) place = space.inverse_point(quad::of(*position));
-            // One test finds whatever is not finite or is too large, and a zero quaternion.
-            const Q square = quad::sum(turn * turn);
-            is_fast = is_at_most(quad::first(square + quad::sum(place * place)), T(1e36)) &&
+            if (rotation)
+                new_rotation = quad::relative_rotation(parent_frame.scaled_rotation(), quad::of(*rotation));
+            if (position) new_position = parent_frame.inverse_point(quad::of(*position));
+            // This one test catches NaN, infinity, values that are too large and a zero quaternion.
+            const Q square = quad::sum(new_rotation * new_rotation);
+            is_fast = is_at_most(quad::first(square + quad::sum(new_position * new_position)), T(1e36)) &&
                       quad::first(square) > T(1e-30);
-            if (is_fast && rotation) turn = turn / square.sqrt();
-            if (position) may_stay = space.may_be_rounding(place, old_place, quad::of(*position));
+            if (is_fast && rotation) new_rotation = new_rotation / square.sqrt();
+            if (position)
+                may_be_unmoved =
+                    parent_frame.may_be_rounding(new_position, old_position, quad::of(*position));
         }
     }
     if (!is_fast) [[unlikely]] {
-        NewLocals<T> found;
-        if (const Status status = general_local_pose(node, position, rotation, found); status != Status::ok)
+        NewLocals<T> computed;
+        if (const Status status = general_local_pose(node, position, rotation, computed);
+            status != Status::ok)
             return status;
-        if (!is_finite(found.trs.position)) return Status::not_finite;
-        place = quad::of(found.trs.position);
-        turn = quad::of(found.trs.rotation);
-        may_stay = quad::is_close(place, old_place, Q::splat(found.position_noise));
-        turn_noise = Q::splat(found.rotation_noise);
+        if (!is_finite(computed.trs.position)) return Status::not_finite;
+        new_position = quad::of(computed.trs.position);
+        new_rotation = quad::of(computed.trs.rotation);
+        may_be_unmoved = quad::is_close(new_position, old_position, Q::splat(computed.position_noise));
+        rotation_noise = Q::splat(computed.rotation_noise);
     }
 
-    // The way to the world and back is off by a few bits, and often by the same ones. That would add up if a
-    // value were read and written back in each tick, so a node that has the value already keeps its locals.
-    // Finding out takes a world read, which is spared for every new local that is clearly not the old one.
+    // Converting from local to world space and back is off by a few bits, often in the same direction each
+    // time. If a game read a value and wrote it back every tick, the node would drift. So a node that already
+    // has the requested world value keeps its local one. That check costs a world read, so it only runs if
+    // the new local value is close to the old one.
     bool moves = position != nullptr, turns = rotation != nullptr;
-    const Q old_turn = quad::of(node.local().rotation());
-    if (position && may_stay) [[unlikely]]
-        moves = !has_world_position(node, *position, place);
-    if (rotation && quad::is_close(turn * turn, old_turn * old_turn, turn_noise)) [[unlikely]]
-        turns = !has_world_rotation(node, *rotation, turn);
-    use(moves, place, turns, turn);
+    const Q old_rotation = quad::of(node.local().rotation());
+    if (position && may_be_unmoved) [[unlikely]]
+        moves = !has_world_position(node, *position, new_position);
+    if (rotation && quad::is_close(new_rotation * new_rotation, old_rotation * old_rotation, rotation_noise))
+        [[unlikely]]
+        turns = !has_world_rotation(node, *rotation, new_rotation);
+    use(moves, new_position, turns, new_rotation);
     return Status::ok;
 }
 
-/// Stores what `with_locals_for` has found.
+/// The callback for `with_locals_for` that stores the results in the node.
 template <NodeView V>
 struct StoreLocals {
     V node;
 
-    SLOTH_DETAIL_INLINE void operator()(bool moves, Quad<ScalarOf<V>> place, bool turns,
-                                        Quad<ScalarOf<V>> turn) const noexcept {
+    SLOTH_DETAIL_INLINE void operator()(bool moves, Quad<ScalarOf<V>> new_position, bool turns,
+                                        Quad<ScalarOf<V>> new_rotation) const noexcept {
         if (moves && turns) [[likely]] {
-            sole_writer(node).set_pose(quad::to_vec3(place), quad::to_quat(turn));
+            sole_writer(node).set_pose(quad::to_vec3(new_position), quad::to_quat(new_rotation));
         } else if (moves) {
-            sole_writer(node).set_position(quad::to_vec3(place));
+            sole_writer(node).set_position(quad::to_vec3(new_position));
         } else if (turns) {
-            sole_writer(node).set_rotation(quad::to_quat(turn));
+            sole_writer(node).set_rotation(quad::to_quat(new_rotation));
         }
     }
 };
 
-/// Sets the world values that are not null, all or none.
+/// Sets the world position, the world rotation or both. Either pointer may be null. A refusal sets neither.
 template <NodeView V>
 SLOTH_DETAIL_INLINE Status set_world_pose(V node, const Vec3Of<V>* position,
                                           const QuatOf<V>* rotation) noexcept {
@@ -166,7 +178,8 @@ template <NodeView V>
 Status set_world_euler(V node, const Vec3Of<V>& angles, EulerOrder order, EulerUnit unit) noexcept {
     if (const Status status = check_euler(angles, order); status != Status::ok) return status;
     QuatOf<V> rotation = from_euler_in(unit, angles, order);
-    // The angles that the getter gives stand for the present rotation, although they have rounded it.
+    // If these are exactly the angles that the getter returns, keep the current rotation. Converting the
+    // angles back would give a slightly rounded one.
     if (const QuatOf<V> present = world_rotation(node);
         is_same_rotation(rotation, present, ScalarOf<V>(1e-3))) {
         const Vec3Of<V> radians = to_euler(present, order);
@@ -177,11 +190,11 @@ Status set_world_euler(V node, const Vec3Of<V>& angles, EulerOrder order, EulerU
 
 template <NodeView V>
 Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
-    if (const FrameAbove<V> place = above(node); place.parent) {
-        const FrameOf<V> frame = place.frame();
-        if (const Status status = place.inverse(frame).status; status != Status::ok) return status;
+    if (const FrameAbove<V> frame_above = above(node); frame_above.parent) {
+        const FrameOf<V> frame = frame_above.frame();
+        if (const Status status = frame_above.inverse(frame).status; status != Status::ok) return status;
         if (is_finite(scale) && same(scale, world_scale(node))) return Status::ok;
-        if (place.has_axes()) {
+        if (frame_above.has_axes()) {
             const FrameOf<V> unscaled{make_affine(frame.linear() * node.local().axes(), frame.origin()),
                                       frame.signs};
             const FastFrame fast(unscaled.ref());
@@ -197,11 +210,12 @@ Status set_world_scale(V node, Vec3Of<V> scale) noexcept {
 template <NodeView V>
 Status set_world_matrix(V node, const Mat4Of<V>& matrix) {
     if (const Status status = check_affine(matrix); status != Status::ok) return status;
-    const InverseOf<V> space = above(node).inverse();
-    if (space.status != Status::ok) return space.status;
-    // The position and the axes each keep their locals if the matrix leaves them as they are.
+    const InverseOf<V> inverse = above(node).inverse();
+    if (inverse.status != Status::ok) return inverse.status;
+    // If the new matrix leaves the world position unchanged, keep the local position exactly. Likewise, if it
+    // leaves the world axes unchanged, keep the local rotation, shear and scale.
     const FrameOf<V> world = node.frame();
-    Mat4Of<V> local = space.matrix(matrix);
+    Mat4Of<V> local = inverse.matrix(matrix);
     if (same(Vec3Of<V>(matrix[3]), world.origin())) local[3] = {node.local().position(), 1};
     return same(Mat3Of<V>(matrix), world.linear()) ? move_to(node, Vec3Of<V>(local[3]))
                                                    : set_local_matrix(node, local);
@@ -253,19 +267,19 @@ Status apply_world(V node, const Mat4Of<V>& delta) {
     if (const Status status = check_affine(delta); status != Status::ok) return status;
     const Mat3<T> linear(delta);
     if (same(linear, Mat3<T>(T(1)))) return translate(node, Vec3<T>(delta[3]), Space::world);
-    const InverseOf<V> space = above(node).inverse();
-    if (space.status != Status::ok) return space.status;
+    const InverseOf<V> inverse = above(node).inverse();
+    if (inverse.status != Status::ok) return inverse.status;
 
     const LocalOf<V> local = node.local();
-    Quat<T> near_to = local.rotation();
+    Quat<T> rotation_hint = local.rotation();
     if (is_singular(node)) {
-        // What its axes leave open has to turn as well.
-        const Mat3<T> present = glm::mat3_cast(near_to);
-        const Mat3<T> turned = space.linear * linear * above(node).frame().linear() * present;
-        near_to = glm::quat_cast(decompose<AxesOf<V>>(turned, {}, present).rotation);
+        // A singular matrix does not fully determine the rotation, so apply the delta to the hint as well.
+        const Mat3<T> present = glm::mat3_cast(rotation_hint);
+        const Mat3<T> turned = inverse.linear * linear * above(node).frame().linear() * present;
+        rotation_hint = glm::quat_cast(decompose<AxesOf<V>>(turned, {}, present).rotation);
     }
     const Mat4<T> world = make_affine(linear, Vec3<T>(delta[3])) * node.frame().matrix;
-    return set_decomposed(node, {space.matrix(world), Signs::of(local.scale())}, near_to);
+    return set_decomposed(node, {inverse.matrix(world), Signs::of(local.scale())}, rotation_hint);
 }
 
 }  // namespace sloth::detail
