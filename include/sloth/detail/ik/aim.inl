@@ -1,4 +1,4 @@
-// `aim`, for each storage. ik.hpp has the contract.
+// Implements `aim` for every storage. ik.hpp documents the behaviour, and pivot.hpp defines pivot space.
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +9,9 @@
 
 namespace sloth::detail::ik {
 
-/// The point on the line of sight that is `distance` from the joint. Turning that point towards the target
-/// puts the target on the line. If the target is too near for that, it gives the line's nearest point.
+/// Returns the direction from the joint to the point on the line of sight that is `distance` away from the
+/// joint. Rotating that direction on to the target puts the target on the line of sight. If the target is too
+/// close for such a point to exist, it uses the point of the line that is nearest to the joint.
 inline Vector point_in_sight(const Vector& eye, const Vector& axis, double distance) noexcept {
     if (is_zero(eye)) return axis;
     const double along = glm::dot(eye, axis);
@@ -19,17 +20,18 @@ inline Vector point_in_sight(const Vector& eye, const Vector& axis, double dista
     return is_zero(point) ? axis : direction(point);
 }
 
-/// The angle about the unit vector `axis` from one vector to another, both perpendicular to it.
+/// Returns the signed angle from `from` to `to` about the unit vector `axis`. Both vectors must be
+/// perpendicular to the axis.
 inline double angle_about(const Vector& axis, const Vector& from, const Vector& to) noexcept {
     return std::atan2(glm::dot(axis, glm::cross(from, to)), glm::dot(from, to));
 }
 
-/// A joint's line of sight and its target, in the space in which the joint's turn is rigid.
+/// A joint's line of sight and its target, in pivot space. The line starts at `eye` and runs along `axis`.
 struct Aim {
     Vector axis, eye, target;
-    Vector up, world_up;  ///< `up` is zero if the joint is not to roll.
+    Vector up, world_up;  ///< `up` is zero if the joint should not roll.
 
-    /// The angle about `hinge` that brings the line of sight nearest to the target.
+    /// Returns the angle about `hinge` that brings the line of sight nearest to the target.
     double hinge_angle(const Vector& hinge) const noexcept {
         const Vector flat_axis = side_of(hinge, axis), side = side_of(hinge, target);
         if (is_zero(flat_axis) || is_zero(side)) return 0;
@@ -38,19 +40,21 @@ struct Aim {
         return angle_about(hinge, point, side);
     }
 
-    /// Follows `turn` with a `share` of the roll about `pivot` that puts `up` in the plane of the axis and
-    /// `world_up`. Stretch keeps a plane a plane, so the joint is then upright as drawn too.
-    Rotation rolled(const Rotation& turn, const Vector& pivot, double share) const noexcept {
+    /// Returns `turn` followed by a roll about `roll_axis`. The full roll puts `up` in the plane of `axis`
+    /// and `world_up`, and `share` is the fraction of it to apply. Non-uniform scale maps planes to planes,
+    /// so after the full roll the joint is also upright as drawn.
+    Rotation rolled(const Rotation& turn, const Vector& roll_axis, double share) const noexcept {
         const Vector normal = turn * glm::cross(axis, side_of(axis, up));
-        const Vector from = side_of(pivot, normal), to = side_of(pivot, world_up);
+        const Vector from = side_of(roll_axis, normal), to = side_of(roll_axis, world_up);
         if (is_zero(from) || is_zero(to)) return turn;
-        // The normal has to end perpendicular to `world_up`. Their parts along the pivot stay as they are.
-        const double fixed = glm::dot(normal, pivot) * glm::dot(world_up, pivot);
+        // The roll must make the normal perpendicular to `world_up`. It does not change either vector's
+        // component along the roll axis.
+        const double fixed = glm::dot(normal, roll_axis) * glm::dot(world_up, roll_axis);
         const double cosine =
             std::clamp(-fixed / (glm::dot(normal, from) * glm::dot(world_up, to)), -1.0, 1.0);
         const double angle =
-            std::remainder(angle_about(pivot, from, to) + std::acos(cosine), 2 * std::numbers::pi);
-        return glm::angleAxis(angle * share, pivot) * turn;
+            std::remainder(angle_about(roll_axis, from, to) + std::acos(cosine), 2 * std::numbers::pi);
+        return glm::angleAxis(angle * share, roll_axis) * turn;
     }
 };
 
@@ -89,23 +93,23 @@ Status aim_joint(V joint, const AimGoal<ScalarOf<V>>& goal) noexcept {
         return apply(glm::angleAxis(std::clamp(aim.hinge_angle(hinge), -limit, limit) * weight, hinge));
     }
 
-    const Vector spare = rotation * convention_up, towards = direction(aim.target);
-    Rotation turn =
-        shortest_arc(point_in_sight(aim.eye, aim.axis, glm::dot(towards, aim.target)), towards, spare);
+    const Vector fallback_axis = rotation * convention_up, towards = direction(aim.target);
+    Rotation turn = shortest_arc(point_in_sight(aim.eye, aim.axis, glm::dot(towards, aim.target)), towards,
+                                 fallback_axis);
     if (!is_zero(aim.up)) turn = aim.rolled(turn, towards, 1);
     if (weight == 1 && !is_limited) return apply(turn);
 
-    // Non-uniform scale changes angles, so the arc is cut short in the world.
+    // Non-uniform scale distorts angles, so the limit and the weight are applied to the arc in world space.
     const Vector drawn = glm::normalize(pivot.shape * aim.axis),
                  sight = glm::normalize(pivot.shape * (turn * aim.axis));
-    const double whole = std::atan2(glm::length(glm::cross(drawn, sight)), glm::dot(drawn, sight));
-    const double angle = (std::min)(whole, limit) * weight;
-    if (weight == 1 && angle >= whole) return apply(turn);
+    const double full_angle = std::atan2(glm::length(glm::cross(drawn, sight)), glm::dot(drawn, sight));
+    const double angle = (std::min)(full_angle, limit) * weight;
+    if (weight == 1 && angle >= full_angle) return apply(turn);
     Vector side = side_of(drawn, sight);
-    if (is_zero(side) && whole < 1) side = direction(perpendicular_part(drawn, sight));
-    if (is_zero(side)) side = some_side_of(drawn, pivot.shape * glm::cross(spare, aim.axis));
+    if (is_zero(side) && full_angle < 1) side = direction(perpendicular_part(drawn, sight));
+    if (is_zero(side)) side = some_side_of(drawn, pivot.shape * glm::cross(fallback_axis, aim.axis));
     const Vector reached = direction(pivot.inverse * (drawn * std::cos(angle) + side * std::sin(angle)));
-    turn = shortest_arc(aim.axis, reached, spare);
+    turn = shortest_arc(aim.axis, reached, fallback_axis);
     return apply(is_zero(aim.up) ? turn : aim.rolled(turn, reached, weight));
 }
 

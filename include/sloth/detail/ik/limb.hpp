@@ -1,8 +1,13 @@
 #pragma once
 
-// Two bones as plain numbers. Only in the frame above the upper joint is its turn rigid, so the tip's
-// distance there depends on the bend alone. The bend comes first, and then the turn. Non-uniform scale makes
-// ellipses of the tip's circles, and an ellipsoid of its reach.
+// The geometry of two-bone IK, on plain vectors and matrices. pivot.hpp defines the spaces that it uses.
+//
+// The limb is solved in the upper joint's pivot space. Only there is that joint's rotation rigid, so that the
+// distance to the tip depends on the bend alone. The solver first bends the middle joint until the tip is at
+// the right distance, and then rotates the upper joint towards the target.
+//
+// Non-uniform scale complicates both steps. The tip moves on an ellipse instead of a circle as the limb
+// bends, and the limit of its reach in world space is an ellipsoid instead of a sphere.
 
 #include <algorithm>
 
@@ -12,12 +17,13 @@
 
 namespace sloth::detail::ik {
 
-/// The unit vector x with the least sum of `cost[i] * x[i]^2 - 2 * pull[i] * x[i]`. No cost is negative, and
-/// one is zero. Of two equal answers it gives the positive one.
+/// Returns the unit vector x that minimises the sum of `cost[i] * x[i]^2 - 2 * pull[i] * x[i]`. No cost may
+/// be negative, and one must be zero. If two solutions are equally good, it returns the one whose component
+/// is positive.
 template <glm::length_t N>
 glm::vec<N, double> cheapest_direction(const glm::vec<N, double>& cost, glm::vec<N, double> pull) noexcept {
-    // The answer is pull / (cost + shift), for the one positive shift that gives it length 1. Newton's
-    // method on 1 / length climbs to that from any lower bound, and never passes it.
+    // The solution is pull / (cost + shift), for the one positive shift that gives it length 1. Newton's
+    // method on 1 / length converges to that shift from any lower bound, without overshooting.
     double shift = glm::length(pull) - largest(cost);
     for (glm::length_t i = 0; i < N; ++i) {
         if (cost[i] == 0 && std::abs(pull[i]) < 1e-30) pull[i] = 1e-30;
@@ -31,9 +37,11 @@ glm::vec<N, double> cheapest_direction(const glm::vec<N, double>& cost, glm::vec
     }
 }
 
-/// The unit vector x for which `shape * x` is nearest to `shape * point`.
+/// Returns the unit vector x for which `shape * x` is nearest to `shape * point`. This finds the nearest
+/// point on an ellipsoid.
 SLOTH_DETAIL_NOINLINE inline Vector nearest_direction(Matrix shape, const Vector& point) noexcept {
-    // Jacobi's rotations make the columns perpendicular to each other, which parts the distance by axis.
+    // Jacobi rotations make the columns perpendicular to each other. The squared distance then splits into
+    // one term per axis.
     Matrix axes(1.0);
     for (glm::length_t step = 0; step < 18; ++step) {
         const glm::length_t i = step % 3, j = (step + 1) % 3;
@@ -53,13 +61,14 @@ SLOTH_DETAIL_NOINLINE inline Vector nearest_direction(Matrix shape, const Vector
     return axes * cheapest_direction(cost - (std::min)({cost.x, cost.y, cost.z}), cost * (point * axes));
 }
 
-/// The cosine and sine of a turn about the hinge, from the present bend.
+/// A rotation about the hinge, stored as (cosine, sine) and measured from the current bend.
 using Angle = glm::vec<2, double>;
 
-inline Angle quarter_on(const Angle& angle) noexcept { return {-angle.y, angle.x}; }
+inline Angle plus_quarter_turn(const Angle& angle) noexcept { return {-angle.y, angle.x}; }
 
-/// The tip's path as the middle joint turns: a circle, or under non-uniform scale an ellipse. The upper joint
-/// is at the origin, and the limb is about 1 long.
+/// The path of the tip as the middle joint rotates about the hinge: a circle, or an ellipse under non-uniform
+/// scale. The upper joint is at the origin, and the limb is about 1 long. `centre + u` is the tip's current
+/// position.
 struct Orbit {
     Vector centre, u, v;
 
@@ -67,16 +76,19 @@ struct Orbit {
     Vector at(const Angle& angle) const noexcept { return centre + offset(angle); }
 };
 
-/// The part of an orbit from its farthest point to its nearest, along which the distance only falls. It
-/// holds each distance once, so the bend is a continuous function of the distance.
+/// The arc of an orbit from its farthest point (`open`) to its nearest point (`closed`), along which the
+/// distance from the upper joint only decreases. Each distance occurs once on this arc, so the bend is a
+/// continuous function of the distance.
 struct Fold {
     Angle open{1.0, 0.0}, closed{0.0};
-    Angle within{0.0};  ///< On the way, and at most 135 degrees from either end.
-    double sense;       ///< 1 if it goes by positive turns, or else -1.
+    Angle within{0.0};  ///< An angle on the arc, at most 135 degrees from either end. Unused for a circle.
+    double sense;       ///< 1 if a positive rotation closes the limb along this arc, otherwise -1.
     double longest, shortest;
     bool circular;
 
-    /// Goes the `preferred` way if both will do. If only one does, it goes by positive turns where it can.
+    /// Two arcs lead from the farthest point to the nearest. If the distance only decreases along both, this
+    /// picks the one with the `preferred` sense. Otherwise it picks an arc on which it does, with a positive
+    /// sense if there is such an arc.
     Fold(const Orbit& orbit, double preferred) noexcept : sense(preferred) {
         const double excess = squared(orbit.u) - squared(orbit.v), skew = 2 * glm::dot(orbit.u, orbit.v);
         const Angle lean(glm::dot(orbit.centre, orbit.u), glm::dot(orbit.centre, orbit.v));
@@ -91,22 +103,24 @@ struct Fold {
         shortest = glm::length(orbit.at(closed));
     }
 
-    /// The angle at which the tip is at `distance`, or nearest to that.
+    /// Returns the angle that puts the tip at `distance` from the upper joint, or as close to that distance
+    /// as possible.
     Angle angle_for(const Orbit& orbit, double distance) const noexcept {
         if (distance >= longest) return open;
         if (distance <= shortest) return closed;
 
-        // The law of cosines is the answer on a circle, and a first guess on an ellipse.
-        // It goes by the squares, which need not wait for the roots.
+        // The law of cosines is exact for a circle, and gives a first guess for an ellipse. The squared
+        // distances are recomputed here, so that the processor need not wait for the square roots in
+        // `longest` and `shortest`.
         const double most = squared(orbit.at(open)), least = squared(orbit.at(closed));
         const double folded = (most - distance * distance) / (most - least);
         const double sine = 2 * std::sqrt((std::max)(folded * (1 - folded), 0.0));
-        Angle angle = open * (1 - 2 * folded) + quarter_on(open) * (sense * sine);
+        Angle angle = open * (1 - 2 * folded) + plus_quarter_turn(open) * (sense * sine);
         if (circular) return angle;
 
-        // Newton's method within a bracket. It works on the tangent of half the angle from `within`, which
-        // needs no trigonometry.
-        const Angle onward = quarter_on(within) * sense;
+        // Refine the guess by Newton's method, falling back to bisection if a step leaves the bracket. The
+        // variable is the tangent of half the angle from `within`, which avoids trigonometric functions.
+        const Angle onward = plus_quarter_turn(within) * sense;
         const auto tangent_of = [&](const Angle& a) {
             return glm::dot(a, onward) / (1 + glm::dot(a, within));
         };
@@ -119,33 +133,38 @@ struct Fold {
             const double error = squared(tip) - distance * distance;
             if (std::abs(error) <= rounding<double> * distance) break;
             (error > 0 ? low : high) = t;
-            const double slope = 4 * sense * scale * glm::dot(tip, orbit.offset(quarter_on(angle)));
+            const double slope = 4 * sense * scale * glm::dot(tip, orbit.offset(plus_quarter_turn(angle)));
             t = slope < 0 ? t - error / slope : (low + high) / 2;
         }
         return angle;
     }
 
 private:
-    /// The squared distance is a constant + excess / 2 * cos 2a + skew / 2 * sin 2a + 2 * dot(lean, angle).
+    /// Finds the arc for an elliptical orbit. At the angle a, the squared distance to the tip is a constant
+    /// plus `excess / 2 * cos 2a` + `skew / 2 * sin 2a` + `2 * dot(lean, angle)`.
     SLOTH_DETAIL_NOINLINE void find_ends(const Orbit& orbit, double excess, double skew,
                                          const Angle& lean) noexcept {
         const double gap = std::sqrt(excess * excess + skew * skew);
         Angle major = glm::normalize(excess > 0 ? Angle(gap + excess, skew) : Angle(skew, gap - excess));
-        Angle minor = quarter_on(major);
+        Angle minor = plus_quarter_turn(major);
 
-        // With the axes pointing away from the origin, the farthest point is in the first quadrant and the
-        // nearest in the third. The way through the fourth always falls. That through the second has a dip
-        // and a hump if the origin is within the ellipse's evolute.
+        // Point the ellipse's axes away from the origin. The farthest point is then in the first quadrant,
+        // and the nearest in the third. Along the arc through the fourth quadrant, the distance always
+        // decreases. Along the arc through the second, it has a dip and a hump if the origin is inside the
+        // ellipse's evolute.
         if (glm::dot(lean, major) < 0) major = -major;
         if (glm::dot(lean, minor) < 0) minor = -minor;
         const Angle pull(glm::dot(lean, major), glm::dot(lean, minor));
         const double outside = glm::dot(pull, pull) - gap * gap, product = pull.x * pull.y * gap;
         const bool humped = outside * outside * outside + 27 * product * product < 0;
-        const auto through_fourth = [&] { return glm::dot(quarter_on(minor), major) > 0 ? 1.0 : -1.0; };
+        const auto through_fourth = [&] {
+            return glm::dot(plus_quarter_turn(minor), major) > 0 ? 1.0 : -1.0;
+        };
 
         if (humped) sense = 1;
         if (humped && sense != through_fourth()) {
-            // A symmetrical orbit has a mirror image of the good way.
+            // If the orbit is symmetrical, the mirror image of the good arc is just as good and has the
+            // opposite sense.
             if (pull.y <= noise * glm::length(orbit.offset(minor)))
                 minor = -minor;
             else if (pull.x <= noise * glm::length(orbit.offset(major)))
@@ -161,33 +180,36 @@ private:
     }
 };
 
-/// The bones are in the upper joint's space before its shear and scale, and together about 1 long.
+/// The input of `solve_limb`. The bones are scaled so that together they are about 1 long.
 struct Limb {
-    Vector upper_bone;
-    Matrix middle_axes;  ///< From the middle joint's space before its shear and scale.
-    Vector lower_bone;   ///< In that space.
-    Rotation rotation;   ///< The upper joint's.
-    Matrix shape;        ///< The frame above the upper joint, in which the target and the pole are given.
+    Vector upper_bone;   ///< In the upper joint's rotated space.
+    Matrix middle_axes;  ///< Converts from the middle joint's rotated space to the upper joint's.
+    Vector lower_bone;   ///< In the middle joint's rotated space.
+    Rotation rotation;   ///< The upper joint's current local rotation.
+    Matrix shape;        ///< The `Pivot::shape` of the upper joint.
 };
 
 struct LimbTurns {
-    Rotation upper;  ///< In place of its rotation.
-    Rotation bend;   ///< To follow the middle joint's rotation.
+    Rotation upper;  ///< The upper joint's new local rotation.
+    Rotation bend;   ///< The middle joint's new local rotation is its old rotation * bend.
 };
 
-/// The axis about which a positive turn folds the limb further. A straight one folds away from the pole.
+/// Returns the hinge that the current bend implies: the axis about which a positive rotation folds the limb
+/// further. For a straight limb, it picks the axis that folds the tip away from the pole.
 inline Vector present_hinge(const Limb& limb, const Vector& pole) noexcept {
     const Vector lower = limb.middle_axes * limb.lower_bone;
     Vector normal = glm::cross(limb.upper_bone, lower);
     const bool is_bent = squared(normal) > noise * noise * squared(limb.upper_bone) * squared(lower);
     if (!is_bent) normal = glm::cross(glm::conjugate(limb.rotation) * pole, limb.upper_bone + lower);
-    // A normal goes back through a matrix by its transpose, so a flat frame does no harm.
+    // A normal is converted back by the transpose. No inverse is needed, so this also works for a singular
+    // matrix.
     normal = normal * limb.middle_axes;
     if (glm::determinant(limb.middle_axes) < 0) normal = -normal;
     return is_bent && !is_zero(normal) ? direction(normal) : some_side_of(direction(limb.lower_bone), normal);
 }
 
-/// The way of folding that the limb is on. At an end of its reach it is on both, and folds away from the
+/// Returns 1 if a positive rotation folds the limb further from its current bend, and -1 otherwise. At either
+/// end of the limb's reach both senses are possible, so it picks the one that folds the tip away from the
 /// pole.
 inline double present_sense(const Limb& limb, const Orbit& orbit, const Vector& pole) noexcept {
     const Vector tip = orbit.centre + orbit.u;
@@ -195,7 +217,8 @@ inline double present_sense(const Limb& limb, const Orbit& orbit, const Vector& 
     return glm::dot(limb.rotation * glm::cross(tip, glm::cross(orbit.u, orbit.v)), pole) < 0 ? -1 : 1;
 }
 
-/// The direction, perpendicular to the `line` to the tip, that is to face the pole.
+/// Returns the direction in which the elbow or knee points, which the solver will turn towards the pole. It
+/// is perpendicular to `line`, the direction from the upper joint to the tip.
 inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, const Vector& tip,
                       const Vector& line) noexcept {
     const Vector& bone = limb.upper_bone;
@@ -205,19 +228,22 @@ inline Vector outward(const Limb& limb, const Orbit& orbit, const Fold& fold, co
     constexpr double crooked = 0.05 * 0.05;
     if (squared(elbow) > 4 * (crooked * squared(bone) + noise * noise)) return glm::normalize(elbow);
 
-    // Few limbs straighten or fold exactly. What is left of the middle joint's offset then points anywhere,
-    // and following it would spin the limb. So the hinge takes over as the offset shrinks to that remainder.
+    // Few limbs can straighten or fold exactly. At the end of its range, the middle joint keeps a small
+    // offset from the line, which may point anywhere. Following that offset would spin the limb. So blend
+    // over to the direction that the hinge implies as the offset shrinks to that remainder.
     const Vector end =
         orbit.at(2 * glm::length(tip) > fold.longest + fold.shortest ? fold.open : fold.closed);
-    const double left = squared(perpendicular_part(direction(end), bone));
-    const bool slight = left < crooked * (std::min)(squared(bone), squared(end - bone));
-    const double remainder = (std::max)(slight ? left : 0, noise * noise);
-    const double trust = std::clamp(std::sqrt(squared(elbow) / remainder) - 1, 0.0, 1.0);
+    const double offset_at_end = squared(perpendicular_part(direction(end), bone));
+    const bool slight = offset_at_end < crooked * (std::min)(squared(bone), squared(end - bone));
+    const double remainder = (std::max)(slight ? offset_at_end : 0, noise * noise);
+    const double elbow_weight = std::clamp(std::sqrt(squared(elbow) / remainder) - 1, 0.0, 1.0);
     const Vector by_hinge = direction(glm::cross(line, glm::cross(orbit.u, orbit.v) * fold.sense));
-    return some_side_of(line, direction(elbow) * trust + by_hinge * (1 - trust));
+    return some_side_of(line, direction(elbow) * elbow_weight + by_hinge * (1 - elbow_weight));
 }
 
-/// `hinge` is unit or zero. A pole on the upper joint is as good as none.
+/// Solves the limb. `target` and `pole` are in the upper joint's pivot space, scaled like the bones. A zero
+/// pole, which lies on the upper joint, means no pole. `hinge` is a unit vector, or zero to follow the
+/// current bend.
 SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Limb& limb, const Vector& target,
                                                                        const Vector& pole,
                                                                        Vector hinge) noexcept {
@@ -234,26 +260,30 @@ SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Lim
     const Vector tip = orbit.at(angle);
     const double reach = glm::length(tip);
 
-    // A tip on the upper joint has no direction but the one that it came from.
-    const Vector line = reach > noise * noise ? tip / reach
-                                              : some_side_of(direction(limb.upper_bone),
-                                                             orbit.offset(quarter_on(angle)) * -fold.sense);
+    // If the tip folds exactly on to the upper joint, it has no direction. Use the direction from which it
+    // arrived.
+    const Vector line =
+        reach > noise * noise
+            ? tip / reach
+            : some_side_of(direction(limb.upper_bone), orbit.offset(plus_quarter_turn(angle)) * -fold.sense);
     Vector wanted = distance > noise * noise ? target / distance : limb.rotation * line;
     if (std::abs(distance - reach) > noise * noise && reach > noise && !is_uniform(limb.shape))
         wanted = nearest_direction(limb.shape, wanted * ((std::max)(distance, noise * noise) / reach));
 
-    // A linear map keeps a half plane a half plane, so the pole's side here is its side in the world.
+    // A linear map takes half-planes to half-planes, so the pole's side in pivot space is also its side in
+    // world space.
     const Vector out = outward(limb, orbit, fold, tip, line), normal = glm::cross(line, out);
     Vector side = side_of(wanted, pole);
     if (is_zero(side)) {
-        // The side to which the limb bends now swings along with the line to its tip.
-        const Vector tip_was = orbit.centre + orbit.u;
-        const bool had_line = squared(tip_was) > noise * noise;
-        const Vector line_was = had_line ? direction(tip_was) : line;
-        const Vector side_was =
-            limb.rotation * (had_line ? outward(limb, orbit, fold, tip_was, line_was) : out);
-        const Vector from = limb.rotation * line_was;
-        side = shortest_arc(from, wanted, glm::cross(from, side_was)) * side_was;
+        // There is no usable pole. Keep the current bend direction, and swing it along with the line to the
+        // tip.
+        const Vector old_tip = orbit.centre + orbit.u;
+        const bool had_line = squared(old_tip) > noise * noise;
+        const Vector old_line = had_line ? direction(old_tip) : line;
+        const Vector old_side =
+            limb.rotation * (had_line ? outward(limb, orbit, fold, old_tip, old_line) : out);
+        const Vector from = limb.rotation * old_line;
+        side = shortest_arc(from, wanted, glm::cross(from, old_side)) * old_side;
     }
     const Matrix turn =
         Matrix(wanted, side, glm::cross(wanted, side)) * glm::transpose(Matrix(line, out, normal));
@@ -263,7 +293,7 @@ SLOTH_DETAIL_NOINLINE SLOTH_DETAIL_FLATTEN inline LimbTurns solve_limb(const Lim
     return {glm::quat_cast(turn), Rotation(half.x, hinge * half.y)};
 }
 
-/// The part `weight` of each turn, for an upper joint that starts at the rotation `from`.
+/// Returns the fraction `weight` of both rotations. `from` is the upper joint's rotation before solving.
 SLOTH_DETAIL_NOINLINE inline LimbTurns faded(const Rotation& from, const LimbTurns& turns,
                                              double weight) noexcept {
     return {glm::slerp(from, turns.upper, weight),
