@@ -14,11 +14,11 @@
 
 namespace sloth::detail {
 
-/// A pose's locals at its last two captures, and its matrices in between.
+/// Stores a pose's locals at its last two captures, and computes model matrices at any alpha between them.
 template <Scalar T>
 class Captures {
 public:
-    /// Makes room for this many joints. Nothing else allocates.
+    /// Reserves memory for this many joints. No other member allocates.
     void reserve(std::size_t joints) {
         previous_.reserve(joints);
         last_.reserve(joints);
@@ -31,7 +31,7 @@ public:
                scratch_needed(joints) <= (std::max)(scratch_bytes, scratch_.size());
     }
 
-    /// There is room for the joints of `other`.
+    /// Copies `other`. The caller must have reserved room for its joints.
     void assign(const Captures& other) noexcept {
         if (other.differ()) previous_ = other.previous_;
         last_ = other.last_;
@@ -46,19 +46,21 @@ public:
     bool empty() const noexcept { return last_.empty(); }
     bool differ() const noexcept { return state_.differ; }
 
-    /// Whether the last capture holds these locals.
+    /// Returns whether the last capture equals these locals.
     bool ends_in(std::span<const Trs<T>> locals) const noexcept {
         return std::equal(locals.begin(), locals.end(), last_.begin(), last_.end());
     }
 
-    /// Whether the joint or one of its ancestors differs between the two captures.
+    /// Returns whether the joint or one of its ancestors differs between the two captures.
     bool moves(const SkeletonData<T>& skeleton, std::size_t joint) const noexcept {
         for (; differ() && joint < size(); joint = static_cast<std::size_t>(skeleton.parents[joint]))
             if (previous_[joint] != last_[joint]) return true;
         return false;
     }
 
-    /// There is room, and an earlier capture had as many joints.
+    /// Adds a capture, and makes the last one the previous one. The caller must have reserved room, and any
+    /// earlier capture must have the same number of joints. `may_have_signs` is false if all scales are known
+    /// to be positive.
     void add(std::span<const Trs<T>> locals, bool may_have_signs) noexcept {
         state_.differ = !empty() && !ends_in(locals);
         if (!empty() && !state_.differ) return;
@@ -73,7 +75,7 @@ public:
         state_.last_signed = may_have_signs;
     }
 
-    /// A joint's model matrix at `alpha`, with the signs of the scales that made it.
+    /// Returns a joint's model matrix at `alpha`, with the accumulated signs of the scales that produced it.
     Frame<T> frame(const SkeletonData<T>& skeleton, std::size_t joint, T alpha) const noexcept {
         Frame<T> found{model(skeleton, joint, alpha), {}};
         for (; state_.may_have_signs && joint < size();
@@ -82,7 +84,7 @@ public:
         return found;
     }
 
-    /// The product of the local rotations down to a joint, at `alpha`.
+    /// Returns the product of the local rotations from the root down to a joint, at `alpha`.
     Quat<T> rotation(const SkeletonData<T>& skeleton, std::size_t joint, T alpha) const noexcept {
         Quat<T> product = identity_rotation<T>();
         for (; joint < size(); joint = static_cast<std::size_t>(skeleton.parents[joint]))
@@ -90,8 +92,9 @@ public:
         return product;
     }
 
-    /// It multiplies from the top down and on the pose's own kernel, so that the ends are what the pose had,
-    /// bit for bit. A path too long for the stack goes in stretches, which are then multiplied.
+    /// Returns a joint's model matrix at `alpha`. It multiplies from the root down with the pose's own
+    /// kernel, so alphas 0 and 1 reproduce the pose's matrices bit for bit. A path of more than 256 joints is
+    /// split into segments, whose matrices are then multiplied.
     Mat4<T> model(const SkeletonData<T>& skeleton, std::size_t joint, T alpha) const noexcept {
         Mat4<T> below(T(1));
         for (bool first = true; joint < size(); first = false) {
@@ -101,16 +104,16 @@ public:
                 path[length++] = joint;
             std::reverse(path, path + length);
 
-            Mat4<T> stretch(T(1));
+            Mat4<T> segment(T(1));
             for (std::size_t done = 0; done < length; done += steps_at_once)
-                multiply(stretch, {path + done, (std::min)(steps_at_once, length - done)}, alpha);
-            below = first ? stretch : stretch * below;
+                multiply(segment, {path + done, (std::min)(steps_at_once, length - done)}, alpha);
+            below = first ? segment : segment * below;
         }
         return below;
     }
 
-    /// Calls `use(models)` with every joint's model matrix. A pose too large for the stack has scratch memory
-    /// of its own, at which threads take turns.
+    /// Calls `use(models)` with every joint's model matrix at `alpha`. The matrices are on the stack if they
+    /// fit. A larger pose uses `scratch_`, under a lock.
     template <class Use>
     void with_models(const SkeletonData<T>& skeleton, T alpha, Use&& use) const noexcept {
         if (scratch_needed(size()) <= scratch_bytes) {
@@ -123,6 +126,7 @@ public:
     }
 
 private:
+    /// Returns the bytes for the roots' identity parent, the model matrices and the interpolated locals.
     static std::size_t scratch_needed(std::size_t joints) noexcept {
         return (joints + 1) * sizeof(Mat4<T>) + joints * sizeof(Trs<T>);
     }
@@ -131,12 +135,12 @@ private:
         return differ() ? between(previous_[joint], last_[joint], alpha) : last_[joint];
     }
 
-    /// Whether the vector kernel can blend the two captures.
+    /// Returns whether the SIMD kernel `fade_joints` can blend the two captures at this alpha.
     bool can_fade(T alpha) const noexcept { return differ() && !state_.flips && alpha > 0 && alpha < 1; }
 
     /// Multiplies `model` by the locals of a few joints at `alpha`.
     void multiply(Mat4<T>& model, std::span<const std::size_t> joints, T alpha) const noexcept {
-        // The kernel reads a scalar past the last local.
+        // `compute_path` reads one scalar past the last local, so `locals` has a spare element.
         Trs<T> locals[steps_at_once + 1], ends[steps_at_once];
         for (std::size_t i = 0; i < joints.size(); ++i) {
             locals[i] = can_fade(alpha) ? previous_[joints[i]] : local(joints[i], alpha);
@@ -170,23 +174,24 @@ private:
 
     struct State {
         bool differ = false;
-        bool flips = false;           ///< Some scale changes its sign.
-        bool may_have_signs = false;  ///< A scale of either capture may be negative or zero.
-        bool last_signed = false;     ///< The same for the last capture alone.
+        bool flips = false;           ///< Some scale changes sign between the two captures.
+        bool may_have_signs = false;  ///< Some scale in either capture may be negative or zero.
+        bool last_signed = false;     ///< Some scale in the last capture may be negative or zero.
     };
 
-    std::vector<Trs<T>> previous_;  ///< It counts only if the two differ.
+    std::vector<Trs<T>> previous_;  ///< Valid only if `differ()`.
     std::vector<Trs<T>> last_;
     mutable LineVector<std::byte> scratch_;
     mutable SpinLock scratch_lock_;
     State state_;
 };
 
-/// Which history sets the captures of a pose. Several may follow one character, and if each ended the pose's
-/// step, the second would leave it standing still. motion/pose_track.hpp says how they take turns.
+/// Records which `MotionHistory` *leads* a pose, meaning that it sets the pose's captures. Several histories
+/// may follow one character. If each added a capture, the second capture would equal the first, and the pose
+/// would show no motion. motion/pose_track.hpp has the rules for which history sets them.
 struct CaptureLead {
-    Shared<bool> is_active;   ///< Null, or the leading history's flag, which it clears when it lets go.
-    std::uint64_t steps = 0;  ///< How often any history has set the captures.
+    Shared<bool> is_active;   ///< Null, or a flag that the leading history clears when it stops leading.
+    std::uint64_t steps = 0;  ///< How many times any history has set the captures.
 
     bool exists() const noexcept { return is_active && atomic_load<Order::relaxed>(*is_active); }
 };

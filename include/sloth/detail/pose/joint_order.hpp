@@ -1,5 +1,8 @@
 #pragma once
 
+// The orders in which a skeleton's joints are marked and computed. A joint's *rank* is its position in
+// depth-first order. Every subtree is then one *run* of consecutive ranks.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -12,34 +15,34 @@
 
 namespace sloth::detail {
 
-/// A bit for each of so many ranks: as many as the machine reads atomically.
+/// One word of a bitset that is indexed by rank. It is as wide as the machine can read atomically.
 using RankBits = std::size_t;
 inline constexpr std::uint32_t ranks_per_word = std::numeric_limits<RankBits>::digits;
 
 constexpr RankBits rank_bit(std::uint32_t rank) noexcept { return RankBits{1} << rank % ranks_per_word; }
 
-/// A skeleton's joints in depth-first order, in which every subtree is one run. A joint's place in it is its
-/// rank.
+/// The tables that a skeleton precomputes from its joints' parents.
 struct JointOrder {
     struct Run {
         std::uint32_t begin, end;
     };
 
     struct Ancestors {
-        RankBits in_word;     ///< The joint and those of its ancestors whose ranks share its word.
-        std::uint32_t above;  ///< The rank of the nearest other one.
+        RankBits in_word;     ///< The bits of the joint and of its ancestors in the same word.
+        std::uint32_t above;  ///< The rank of the nearest ancestor in an earlier word, or `no_rank`.
     };
 
     static constexpr std::uint32_t no_rank = ~std::uint32_t{0};
 
-    std::vector<JointStep> steps;
+    std::vector<JointStep> steps;       ///< By rank.
     std::vector<Ancestors> ancestors;   ///< By rank.
     std::vector<std::uint32_t> joints;  ///< By rank.
-    std::vector<Run> subtrees;          ///< By joint: its own step and those of its descendants.
+    std::vector<Run> subtrees;          ///< By joint: the ranks of the joint and its descendants.
 
-    std::vector<JointStep> whole;    ///< The same steps as `compute_whole` takes them.
-    std::vector<StackStep> stacked;  ///< And as `compute_stacked` does.
+    std::vector<JointStep> whole;    ///< All steps, in the order for `compute_whole`.
+    std::vector<StackStep> stacked;  ///< All steps, in the order for `compute_stacked`.
 
+    /// Builds the tables of an empty `JointOrder`. Refuses with `bad_index` or `cycle`.
     Status assign(std::span<const std::int32_t> parents) {
         struct Link : TreeLinks<Link> {};
         std::vector<Link> links(parents.size());
@@ -58,21 +61,21 @@ struct JointOrder {
             joints.push_back(static_cast<std::uint32_t>(joint));
             steps.push_back({static_cast<std::int32_t>(joint), parents[joint]});
         }
-        // The joints of a cycle hang from no root, so the walk has missed them.
+        // Joints in a cycle have no root above them, so the walk did not reach them.
         if (steps.size() != parents.size()) return Status::cycle;
 
         for (std::size_t rank = steps.size(); rank-- > 0;) {
             const auto [joint, parent] = steps[rank];
             if (parent < 0) continue;
-            const Run& own = subtrees[static_cast<std::size_t>(joint)];
-            subtrees[static_cast<std::size_t>(parent)].end += own.end - own.begin;
+            const Run& current = subtrees[static_cast<std::size_t>(joint)];
+            subtrees[static_cast<std::size_t>(parent)].end += current.end - current.begin;
         }
 
         for (const auto [joint, parent] : steps) {
             const std::uint32_t rank = subtrees[static_cast<std::size_t>(joint)].begin;
-            Ancestors own{0, parent < 0 ? no_rank : subtrees[static_cast<std::size_t>(parent)].begin};
-            if (own.above / ranks_per_word == rank / ranks_per_word) own = ancestors[own.above];
-            ancestors.push_back({own.in_word | rank_bit(rank), own.above});
+            Ancestors current{0, parent < 0 ? no_rank : subtrees[static_cast<std::size_t>(parent)].begin};
+            if (current.above / ranks_per_word == rank / ranks_per_word) current = ancestors[current.above];
+            ancestors.push_back({current.in_word | rank_bit(rank), current.above});
         }
         schedule_whole();
         schedule_stacked();
@@ -80,11 +83,14 @@ struct JointOrder {
     }
 
 private:
-    /// A joint right behind its parent has to wait for it, and one far from the joints before it finds no
-    /// prefetch done. So each step is the first of the next few joints whose parent is some steps back.
+    /// Builds `whole`. A joint that is computed right after its parent stalls until the parent's matrix is
+    /// ready, and a joint that is far in memory from the previous ones has not been prefetched. So each step
+    /// looks at the next `window` joints, and takes the first whose parent is at least `enough` steps back,
+    /// or else the one whose parent is furthest back.
     void schedule_whole() {
         constexpr std::size_t window = 24, enough = 4, not_yet = ~std::size_t{0};
         std::vector<JointStep> waiting = steps;
+        // If every parent has a lower index than its children, start from index order, which is memory order.
         if (std::all_of(steps.begin(), steps.end(), [](JointStep step) { return step.parent < step.joint; }))
             for (const JointStep step : steps) waiting[static_cast<std::size_t>(step.joint)] = step;
 
@@ -110,8 +116,9 @@ private:
         while (whole.size() % steps_at_once != 0) whole.push_back(whole.back());
     }
 
-    /// Depth first, where the largest child comes last and takes over its parent's place on the stack. Any
-    /// other has under half the joints of its parent's subtree, so the stack is no deeper than log2(joints).
+    /// Builds `stacked`: a depth-first order in which the child with the largest subtree comes last, and
+    /// overwrites its parent's matrix on the stack. Every other child has under half of the joints in its
+    /// parent's subtree, so the stack is never deeper than log2(joints).
     void schedule_stacked() {
         std::vector<StackStep> waiting;
         const auto smaller = [&](StackStep a, StackStep b) {
