@@ -1,7 +1,10 @@
 #pragma once
 
-// A history has an entry for each tracked node, numbered by its slot. It also has one for each intermediate:
-// an untracked `Transform` that lies above a tracked one. Intermediates are numbered apart.
+// Entries, and the containers that are indexed by them.
+//
+// A history keeps its own copy of the scene graph, whose nodes are called *entries*. Each tracked node has an
+// entry, numbered by its slot. So does each *intermediate*: an untracked `Transform` that is an ancestor of a
+// tracked one. Intermediates are numbered from `first_intermediate` up.
 
 #include <algorithm>
 #include <array>
@@ -28,10 +31,11 @@ struct EntryCounts {
     std::size_t tracked = 0, intermediates = 0;
 };
 
-/// Stands for no element of an array.
+/// An array index that means "none".
 inline constexpr std::uint32_t no_index = no_slot;
 
-/// Leaves a sixteenth spare when it has to allocate again, where `resize` alone would double the array.
+/// Grows `items` to at least `count` elements. A reallocation adds a sixteenth, or more if needed, where
+/// `resize` alone could double the capacity.
 template <class Items>
 void grow_to(Items& items, std::size_t count, const typename Items::value_type& initial = {}) {
     if (items.size() >= count) return;
@@ -39,14 +43,14 @@ void grow_to(Items& items, std::size_t count, const typename Items::value_type& 
     items.resize(count, initial);
 }
 
-/// Starts to load an element of an array. The index need not be valid.
+/// Prefetches an array element. The index may be out of range.
 template <class Item>
 SLOTH_DETAIL_INLINE void prefetch(const Item* items, std::size_t index) noexcept {
     prefetch_bytes<sizeof(Item)>(items, index * sizeof(Item));
 }
 
-/// For `SlotSet::drain`. A lambda would not do: unless it is inlined, g++ deletes a call that only
-/// prefetches.
+/// A prefetch callback for `SlotSet::drain`. It is not a lambda because it must be force-inlined: g++ deletes
+/// a call to a function that only prefetches.
 template <class Item>
 struct Prefetcher {
     const Item* items;
@@ -54,13 +58,13 @@ struct Prefetcher {
     SLOTH_DETAIL_INLINE void operator()(std::uint32_t index) const noexcept { prefetch(items, index); }
 };
 
-/// The same as `!=`, but it tests the origin first, since nearly all that moves at all moves that.
+/// Returns `a != b`. It compares the position's x first, because almost any motion changes it.
 template <Scalar T>
 SLOTH_DETAIL_INLINE bool differ(const Mat4<T>& a, const Mat4<T>& b) noexcept {
     return a[3].x != b[3].x || a != b;
 }
 
-/// An item for each entry.
+/// An array with one item per entry.
 template <class Item>
 class EntryTable {
 public:
@@ -71,7 +75,8 @@ public:
         grow_to(parts_[1], counts.intermediates, initial);
     }
 
-    /// Becomes the first `counts` items of `other`. There is room for them.
+    /// Replaces the contents with the first `counts` items of `other`. The caller must have made room for
+    /// them.
     void assign(const EntryTable& other, EntryCounts counts) noexcept {
         parts_[0].assign(other.parts_[0].data(), other.parts_[0].data() + counts.tracked);
         parts_[1].assign(other.parts_[1].data(), other.parts_[1].data() + counts.intermediates);
@@ -92,6 +97,7 @@ private:
     std::array<LineVector<Item>, 2> parts_;
 };
 
+/// A set of entries.
 struct EntrySet {
     SlotSet tracked, intermediates;
 
@@ -113,14 +119,15 @@ struct EntrySet {
 
     std::size_t count() const noexcept { return tracked.count() + intermediates.count(); }
 
-    /// `visit` may erase entries. It may still be given one that it has just erased.
+    /// Visits each entry. `visit` may erase entries, but may then still be called for an entry that it has
+    /// just erased.
     template <class Visit>
     void for_each(Visit&& visit) const {
         tracked.for_each(visit);
         intermediates.for_each([&](std::uint32_t number) { visit(first_intermediate + number); });
     }
 
-    /// Empties the set, and visits what it held.
+    /// Visits each entry, and empties the set.
     template <class Visit>
     void take_each(Visit&& visit) noexcept {
         tracked.take_words([&](std::size_t word, std::uint64_t bits) { for_each_bit(word, bits, visit); });

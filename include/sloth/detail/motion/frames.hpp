@@ -1,9 +1,12 @@
 #pragma once
 
-// Where each slot of a history was drawn in the last two rendered frames.
+// `DrawnFrames` stores each slot's world matrix in the current and the previous rendered frame. In this file,
+// "frame" always means a rendered frame.
 //
-// A slot at rest has one matrix. The matrices of the slots that move lie in two dense arrays, one for this
-// frame and one for the last, which swap roles each frame. So a frame stores each new matrix once.
+// A slot at rest has one matrix, in `resting_`. The matrices of moving slots are in two dense arrays, whose
+// elements are called *cells*. One array is for the current frame and one for the previous frame, and they
+// swap roles in each frame. So each new matrix is stored once, and is not copied when it becomes the previous
+// one.
 
 #include <algorithm>
 #include <cstddef>
@@ -18,9 +21,10 @@ namespace sloth::detail {
 template <Scalar T, AxisConvention Axes>
 class DrawnFrames {
 public:
-    SlotSet changed;  ///< News for the channels.
+    SlotSet changed;  ///< The slots to post to the channels of `drain_drawn`.
 
-    /// How many slots the consumers' buffers have. Those from `capacity()` on are empty, and take no memory.
+    /// Returns the number of slots in the consumers' buffers. The slots from `capacity()` up are empty, and
+    /// use no memory here.
     std::size_t count() const noexcept { return count_; }
     std::size_t capacity() const noexcept { return places_.size(); }
 
@@ -31,7 +35,8 @@ public:
         const std::uint32_t before = slot < capacity() ? places_[slot].before : same_as_now;
         if (now == at_rest || before == at_rest) [[unlikely]]
             store_resting(slot, at_rest_matrix);
-        // A drain goes by rising slot, which is mostly the order of the cells too.
+        // A drain visits slots in ascending order, and cells are mostly in that order too, so prefetching the
+        // later cells pays off.
         if (now != at_rest) current = cell_and_prefetch(drawing_.matrices, now);
         if (before != at_rest)
             previous = before == same_as_now ? current : cell_and_prefetch(last_matrices_, before);
@@ -39,8 +44,9 @@ public:
     }
     auto prefetcher() const noexcept { return Prefetcher<Place>{places_.data()}; }
 
-    /// A copy of the slots below `size`, with no memory to spare. The others count as empty.
-    DrawnFrames first(std::size_t size) const {
+    /// Returns a copy that stores only the slots below `size`, with no spare capacity. The other slots become
+    /// empty.
+    DrawnFrames trimmed(std::size_t size) const {
         size = (std::min)(size, capacity());
         DrawnFrames copy;
         copy.grow(size, count_);
@@ -58,28 +64,31 @@ public:
         copy.stale_.insert_all(stale_);
         copy.changed.insert_all(changed);
         for (auto slot = static_cast<std::uint32_t>(size); slot < (std::min)(capacity(), count_); ++slot)
-            if (places_[slot].life != 0) copy.changed.insert(slot);
+            if (places_[slot].generation != 0) copy.changed.insert(slot);
         return copy;
     }
 
-    /// Makes room for `advance`. `news` are the slots that a capture or a snap has changed, and it empties
-    /// that.
-    void prepare(const Step<T, Axes>& step, SlotSet& news, std::size_t count) {
+    /// Allocates the memory that `advance` needs. `step_changes` holds the slots that captures and snaps have
+    /// changed since the last frame, and is emptied.
+    void prepare(const Step<T, Axes>& step, SlotSet& step_changes, std::size_t count) {
         grow(step.size().tracked, count);
-        stale_.insert_all(news);
-        news.clear();
+        stale_.insert_all(step_changes);
+        step_changes.clear();
         stale_.filter_words(
             [&](std::size_t word, std::uint64_t bits) { return bits & ~step.animated.bits_of(word); });
         std::size_t cells = step.movers().size();
         stale_.for_each([&](std::uint32_t slot) {
-            cells += step.serial(slot) != 0 && places_[slot].life == step[slot].life;
+            cells += step.serial(slot) != 0 && places_[slot].generation == step[slot].generation;
         });
         stale_.insert_all(step.animated);
         grow_cells(mover_room(cells, step.size().tracked + step.size().intermediates));
     }
 
+    /// Starts a new frame at `alpha`, and adds each slot whose two matrices have changed to `changed`.
+    /// `count` is the source's slot count.
     void advance(const Step<T, Axes>& step, T alpha, std::size_t count) noexcept {
-        // A node may have come and gone unseen, and its slot must draw nothing too.
+        // Report every new slot. Its node may have been created and destroyed between two frames, and the
+        // consumer must still store a zero matrix for it.
         for (; count_ < count; ++count_) changed.insert(static_cast<std::uint32_t>(count_));
         count_ = count;
 
@@ -98,13 +107,16 @@ public:
 private:
     static constexpr std::uint32_t at_rest = no_index, same_as_now = no_index - 1;
 
-    /// Where a slot's two matrices are: in a cell of the dense arrays, or `at_rest` in `resting_`.
+    /// Locates a slot's current matrix (`now`) and its previous matrix (`before`). Each is a cell index, or
+    /// `at_rest` for the matrix in `resting_`. `before` may also be `same_as_now`.
     struct Place {
         std::uint32_t now = at_rest, before = same_as_now;
-        std::uint32_t life = 0;  ///< `Record::life` of the node that was drawn. 0 for none.
+
+        /// The `Record::generation` of the node that was drawn, or 0 for none.
+        std::uint32_t generation = 0;
     };
 
-    /// A matrix without its bottom row, which follows from whether the slot has a node.
+    /// A matrix without its bottom row. That row is (0, 0, 0, 1) if the slot has a node, and zero if not.
     struct Resting {
         T columns[4][3] = {};
     };
@@ -117,7 +129,7 @@ private:
 
     SLOTH_DETAIL_NOINLINE void store_resting(std::uint32_t slot, Mat4<T>& out) const noexcept {
         out = Mat4<T>(T(0));
-        if (slot >= capacity() || places_[slot].life == 0) return;
+        if (slot >= capacity() || places_[slot].generation == 0) return;
         const auto& columns = resting_[slot].columns;
         out = make_affine<T>({load(columns[0]), load(columns[1]), load(columns[2])}, load(columns[3]));
     }
@@ -152,20 +164,21 @@ private:
                 }
                 const Mover& mover = movers[number];
                 if (is_intermediate(mover.entry)) continue;
-                note_drawn(mover.entry, mover.life, drawing_.matrices[number]);
+                note_drawn(mover.entry, mover.generation, drawing_.matrices[number]);
                 places_[mover.entry].now = number;
             }
         }
     }
 
-    /// Returns whether the slot has to be looked at in the next frame too, for its two matrices to become
-    /// equal.
+    /// Updates a slot that is not a mover. Returns whether its two matrices differ, in which case the next
+    /// frame must update it again to make them equal.
     bool draw_still(const Step<T, Axes>& step, std::uint32_t slot, std::uint32_t& free_cell) noexcept {
         const bool exists = step.serial(slot) != 0;
         const Mat4<T> matrix = exists ? step.end_matrix(slot) : Mat4<T>(T(0));
-        note_drawn(slot, exists ? step[slot].life : 0, matrix);
+        note_drawn(slot, exists ? step[slot].generation : 0, matrix);
         Place& place = places_[slot];
-        // A slot that jumps from one rest to another needs a cell for one frame, since it has two matrices.
+        // If a resting slot has jumped to a new place, `resting_` still holds its previous matrix. The new
+        // matrix then needs a cell for one frame.
         place.now = place.before == at_rest ? free_cell++ : at_rest;
         if (place.now != at_rest) drawing_.matrices[place.now] = matrix;
         for (glm::length_t i = 0; place.now == at_rest && i < 4; ++i)
@@ -173,8 +186,9 @@ private:
         return place.before != same_as_now;
     }
 
-    /// Makes the slot's matrix of the last frame its previous one, given that it is now drawn at `matrix`.
-    SLOTH_DETAIL_INLINE void note_drawn(std::uint32_t slot, std::uint32_t life,
+    /// Makes the slot's current matrix its previous one, and adds the slot to `changed` if needed. `matrix`
+    /// is the slot's new matrix, which the caller stores.
+    SLOTH_DETAIL_INLINE void note_drawn(std::uint32_t slot, std::uint32_t generation,
                                         const Mat4<T>& matrix) noexcept {
         SLOTH_DETAIL_VISIT();
         Place& place = places_[slot];
@@ -184,15 +198,15 @@ private:
         const bool moved = differ(
             place.now == at_rest ? at_rest_matrix : *cell_and_prefetch(last_matrices_, place.now), matrix);
         if (moved || place.before != same_as_now) changed.insert(slot);
-        place.before = moved && place.life == life ? place.now : same_as_now;
-        place.life = life;
+        place.before = moved && place.generation == generation ? place.now : same_as_now;
+        place.generation = generation;
     }
 
     std::vector<Place> places_;
     std::vector<Resting> resting_;
     Drawing<T, Axes> drawing_;
     LineVector<Mat4<T>> last_matrices_;
-    SlotSet stale_;  ///< The slots that the next frame has to look at, even if they stand still by then.
+    SlotSet stale_;  ///< The slots that the next frame must update, even if they have stopped by then.
     std::size_t count_ = 0;
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// The entries of untracked `Transform`s. A history knows such a node by a number that it stores in the node,
-// so the entry holds however the node's owner is moved, sorted or swapped.
+// Maps untracked `Transform`s to their entries, the intermediates. A history cannot recognise such a node by
+// its address, because the node's owner may be moved, sorted or swapped. So it stores a unique number in the
+// node: the node's *identity*.
 
 #include <cstddef>
 #include <cstdint>
@@ -16,7 +17,7 @@ namespace sloth::detail {
 
 class Intermediates {
 public:
-    /// Every entry's number is below this.
+    /// Every intermediate's `number_of` is less than this.
     std::size_t capacity() const noexcept { return identities_.size(); }
     bool empty() const noexcept { return numbers_.used() == 0; }
     bool is_used(Entry entry) const noexcept {
@@ -32,29 +33,30 @@ public:
         numbers_.assign(other.numbers_);
     }
 
-    /// Whether `entry` is an intermediate, and is this node's.
+    /// Returns whether `entry` is the intermediate of this node. It is cheaper than `find`.
     template <class View>
-    SLOTH_DETAIL_INLINE bool names(Entry entry, View node) const noexcept {
+    SLOTH_DETAIL_INLINE bool is_entry_of(Entry entry, View node) const noexcept {
         const std::uintptr_t identity = identity_of(node);
         return identity != 0 && entry - first_intermediate < capacity() &&
                identities_[number_of(entry)] == identity;
     }
 
-    /// `no_entry` if the node has none.
+    /// Returns the node's entry, or `no_entry` if it has none.
     template <class View>
     Entry find(View node) const noexcept {
         const auto found = entries_.find(identity_of(node));
         return found == entries_.end() ? no_entry : found->second;
     }
 
-    /// For a node that has no entry. `make_room()` is called once `capacity()` is large enough, and may
-    /// throw.
+    /// Creates an entry for a node that has none. It calls `make_room()` once `capacity()` is large enough,
+    /// so that the caller can grow its own arrays. `make_room` may throw.
     template <class View, class MakeRoom>
     Entry add(View node, MakeRoom&& make_room) {
         if (numbers_.used() == capacity()) grow(2 * capacity() + 8);
         make_room();
-        // Each history counts up from a random number of its own. Two that follow different trackers may meet
-        // in one ancestor on two threads, and then the first one's number stays.
+        // Each history counts up from its own random number. Two histories that follow different trackers may
+        // reach a shared ancestor on two threads at once, so the compare-and-swap keeps whichever identity
+        // was stored first.
         if (last_identity_ == 0) last_identity_ = static_cast<std::uintptr_t>(random_number());
         compare_and_swap(node.core->identity(), 0, (last_identity_ += 2) | 1);
         Entry& entry = entries_[identity_of(node)];
@@ -79,13 +81,14 @@ private:
         grow_to(identities_, count);
     }
 
-    /// Identities are odd, and MSVC's map goes by the low bits alone.
+    /// Drops the lowest bit. Identities are always odd, and MSVC's map picks a bucket from the low bits
+    /// alone.
     struct Hash {
         std::size_t operator()(std::uintptr_t identity) const noexcept { return identity / 2; }
     };
 
     std::unordered_map<std::uintptr_t, Entry, Hash> entries_;
-    std::vector<std::uintptr_t> identities_;  ///< By the entry's number.
+    std::vector<std::uintptr_t> identities_;  ///< Indexed by `number_of(entry)`.
     SlotPool numbers_{0};
     std::uintptr_t last_identity_ = 0;
 };

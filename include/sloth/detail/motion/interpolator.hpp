@@ -1,7 +1,8 @@
 #pragma once
 
-// What a history's const members need. The matrices of the alpha last asked for are kept, so that siblings
-// share their ancestors' work. A lock guards them, and is never held while a caller's code runs.
+// `Interpolator` is the cache behind a history's const members. It keeps the matrices for the most recent
+// alpha, so that siblings do not compute their shared ancestors again. A lock guards the cache, and is never
+// held while a user's callback runs.
 
 #include <algorithm>
 #include <cstdint>
@@ -23,8 +24,8 @@ public:
         drawing_.grow(movers);
     }
 
-    /// The step has changed.
-    void forget() noexcept {
+    /// Discards the cache. Call it whenever the step changes.
+    void invalidate() noexcept {
         ++version_;
         drawing_.start(0);
     }
@@ -35,16 +36,16 @@ public:
     }
 
     SLOTH_DETAIL_INLINE Frame<T> frame(const Step<T, Axes>& step, std::uint32_t slot, T alpha) noexcept {
-        if (alpha == 0) return step.start(slot);
+        if (alpha == 0) return step.start_frame(slot);
         const std::uint32_t mover = step.mover_of(slot);
-        if (alpha == 1 || mover == no_index) return step.end(slot);
+        if (alpha == 1 || mover == no_index) return step.end_frame(slot);
         const LockGuard guard(lock_);
         if (alpha != drawing_.alpha() || !drawing_.has(mover)) compute(step, {&slot, 1}, alpha);
         return drawing_.frame(mover);
     }
 
-    /// Calls `visit(slot, matrix)` for the animated slots. If `visit` changes the step, the later slots come
-    /// from the new one.
+    /// Calls `visit(slot, matrix)` for each slot in `step.animated`. If `visit` changes the step, the
+    /// remaining slots come from the changed step.
     template <class Visit>
     void for_each_animated(const Step<T, Axes>& step, T alpha, Visit&& visit) {
         Batch batch;
@@ -71,7 +72,8 @@ private:
         std::uint64_t version = 0;
     };
 
-    /// The animated slots in rising order, or only those whose two world matrices differ.
+    /// Returns the animated slots in ascending order, cached in `listed`. With `must_differ`, it returns only
+    /// the slots whose two world matrices differ.
     std::span<const std::uint32_t> list(const Step<T, Axes>& step, List& listed, bool must_differ) noexcept {
         if (std::exchange(listed.version, version_) != version_) {
             listed.size = 0;
@@ -90,7 +92,8 @@ private:
         const std::span<const std::uint32_t> all = list(step, animated_, false);
         const std::span<const std::uint32_t> rest(std::lower_bound(all.begin(), all.end(), first), all.end());
         batch.size = (std::min)(batch_size, rest.size());
-        // The processor's own prefetcher follows slots that lie close together.
+        // Prefetch the next batch only if its slots are far apart. The hardware prefetcher handles slots that
+        // are close together.
         if (rest.size() >= 2 * batch_size && rest[2 * batch_size - 1] - rest[batch_size] > 2 * batch_size)
             for (const std::uint32_t slot : rest.subspan(batch_size, batch_size))
                 step.prefetch_mover(step.mover_of(slot));
@@ -109,7 +112,7 @@ private:
     }
 
     SpinLock lock_;
-    std::uint64_t version_ = 1;  ///< Of the step.
+    std::uint64_t version_ = 1;  ///< Incremented whenever the step changes.
     Drawing<T, Axes> drawing_;
     List animated_, moving_;
 };

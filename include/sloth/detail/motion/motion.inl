@@ -1,4 +1,4 @@
-// The members of Motion and MotionHistory.
+// Defines the members of `Motion` and `MotionHistory`.
 
 namespace sloth {
 
@@ -8,7 +8,8 @@ glm::mat<4, 4, T> Motion<T, Axes>::interpolate(T alpha) const noexcept {
     if (!detail::is_finite(alpha) || alpha == 1 || detail::same(previous, current)) return current;
     if (alpha == 0) return previous;
 
-    // A matrix does not say which of its axes are mirrored. These signs leave the least to turn.
+    // A matrix does not say which of its axes is mirrored, so choose the scale signs that need the least
+    // rotation between the two ends.
     using detail::Signs;
     const detail::Mat3<T> from(previous), to(current);
     const auto guess = detail::decompose<Axes>(to, {}, detail::Mat3<T>(T(1)));
@@ -39,7 +40,7 @@ auto MotionHistory<Node>::operator=(const MotionHistory& other) -> MotionHistory
     if (this == &other) return *this;
     detail::Shared<Frames> frames;
     if (!frames_ && other.frames_)
-        frames = detail::Shared<Frames>::make(other.frames_->first(other.step_.used_size().tracked));
+        frames = detail::Shared<Frames>::make(other.frames_->trimmed(other.step_.used_size().tracked));
     step_.make_room_for(other.step_);
     interpolator_.grow(step_.mover_capacity());
     recorder_.assign(other.recorder_);
@@ -65,7 +66,7 @@ void MotionHistory<Node>::shrink_to_fit() {
     decltype(interpolator_) interpolator;
     step.make_room_for(step_);
     interpolator.grow(step.mover_capacity());
-    if (frames_) frames_ = detail::Shared<Frames>::make(frames_->first(step_.used_size().tracked));
+    if (frames_) frames_ = detail::Shared<Frames>::make(frames_->trimmed(step_.used_size().tracked));
 
     step.assign(step_);
     step.take_tracks(step_);
@@ -76,7 +77,8 @@ void MotionHistory<Node>::shrink_to_fit() {
 
 template <Followable Node>
 void MotionHistory<Node>::finish_assignment(detail::Shared<Frames> frames) noexcept {
-    // The free slots behind the last node may be more than the buffers of this history's source have.
+    // Count only up to the last slot that has a node. The other history's free slots may lie past the end of
+    // the buffers that were sized for this history's source.
     slot_count_ = (std::max)(slot_count_, static_cast<std::uint32_t>(step_.used_size().tracked));
     if (!frames_) frames_ = std::move(frames);
     announce_all();
@@ -89,8 +91,8 @@ auto MotionHistory<Node>::own_frames() -> Frames& {
     if (!frames_) {
         frames_ = Shared::make();
     } else if (frames_->capacity() > 4 * size + 4096) {
-        // After a much smaller history was assigned, this frees the old one's matrices.
-        frames_ = Shared::make(frames_->first(size));
+        // A much smaller history has been assigned to this one, so free the matrices of the old slots.
+        frames_ = Shared::make(frames_->trimmed(size));
     } else if (!frames_.is_only_owner()) {
         frames_ = Shared::make(*frames_);
     }
@@ -99,19 +101,20 @@ auto MotionHistory<Node>::own_frames() -> Frames& {
 
 template <Followable Node>
 void MotionHistory<Node>::announce_all() noexcept {
-    interpolator_.forget();
+    interpolator_.invalidate();
     channels_.mark_all();
     drawn_channels_.mark_all();
 }
 
 template <Followable Node>
 void MotionHistory<Node>::announce_changes() noexcept {
-    interpolator_.forget();
+    interpolator_.invalidate();
     channels_.post(step_.changed);
 }
 
 template <Followable Node>
 Status MotionHistory<Node>::capture(source_type& source) {
+    // Allocate everything first, so that a failure leaves the history unchanged.
     detail::Channel& channel = recorder_.prepare(source, step_);
     interpolator_.grow(step_.mover_capacity());
     channels_.grow(step_.size().tracked);
@@ -128,7 +131,8 @@ void MotionHistory<Node>::teleport(const source_type& source, node_reference nod
     for (auto each = top; each; each = detail::next_within(each, top))
         if (const detail::Entry entry = recorder_.entry_of({source}, step_, each); entry != detail::no_entry)
             detail::StepWriter(step_).teleport(entry);
-    // The next capture has to visit them all, or one that stays put would lose a later move.
+    // Mark the subtree dirty, so that the next capture visits every node in it. A node that the capture
+    // missed would keep its teleport flag, and its next real move would show no motion.
     if (top) top.outdate();
 }
 
@@ -136,7 +140,7 @@ template <Followable Node>
 Status MotionHistory<Node>::snap(const source_type& source, const_node_reference node) {
     const auto view = Source{source}.view(node);
     if (!view) return Status::stale_id;
-    if (!recorder_.is_linked_as_recorded({source}, step_, view)) return Status::ok;
+    if (!recorder_.is_linked_as_captured({source}, step_, view)) return Status::ok;
     const detail::Entry entry = recorder_.entry_of({source}, step_, view);
     const auto factor = detail::factor_of(view);
     const detail::StepWriter writer(step_);
@@ -162,7 +166,7 @@ Status MotionHistory<Node>::drain(std::size_t channel, Changed&& changed) {
     if (channel >= detail::Channels::limit) return Status::bad_index;
     const auto visit = [&](std::uint32_t slot) {
         if (step_.serial(slot) == 0) return;
-        const motion_type copy = motion(slot);  // The callback may capture.
+        const motion_type copy = motion(slot);  // A copy, since the callback may call `capture`.
         changed(slot, copy);
     };
     channels_.pending(channel, step_.size().tracked).drain(visit, step_.end_prefetcher());
@@ -178,7 +182,7 @@ Status MotionHistory<Node>::mark_all(std::size_t channel) noexcept {
 }
 
 template <Followable Node>
-auto MotionHistory<Node>::checked(value_type alpha) noexcept -> value_type {
+auto MotionHistory<Node>::checked_alpha(value_type alpha) noexcept -> value_type {
     SLOTH_ASSERT(detail::is_finite(alpha), "MotionHistory::interpolate: alpha is not finite");
     return detail::is_finite(alpha) ? alpha : 1;
 }
@@ -186,9 +190,10 @@ auto MotionHistory<Node>::checked(value_type alpha) noexcept -> value_type {
 template <Followable Node>
 auto MotionHistory<Node>::interpolate(const source_type& source, const_node_reference node,
                                       value_type alpha) const noexcept -> mat4 {
-    alpha = checked(alpha);
+    alpha = checked_alpha(alpha);
     const Source adapter{source};
     const auto view = adapter.view(node);
+    // Find the nearest tracked node, which is usually the node itself.
     auto tracked = view;
     std::size_t levels = 0;
     for (; tracked && adapter.slot_of(tracked) == no_slot; tracked = tracked.parent()) ++levels;
@@ -206,7 +211,7 @@ void MotionHistory<Node>::interpolate_moving(value_type alpha, Visit&& visit) co
         !detail::RoundsToFloat<Visit, value_type>,
         "MotionHistory::interpolate_moving: this callback would round a double matrix to float. Take a "
         "glm::dmat4, and convert it with camera_relative.");
-    interpolator_.for_each_animated(step_, checked(alpha), visit);
+    interpolator_.for_each_animated(step_, checked_alpha(alpha), visit);
 }
 
 template <Followable Node>
@@ -227,11 +232,11 @@ template <detail::MotionCallback<Node> Changed>
 Status MotionHistory<Node>::drain_drawn(std::size_t channel, Changed&& changed) {
     if (channel >= detail::Channels::limit) return Status::bad_index;
     if (!frames_) return Status::ok;
-    // Frames that came with an assignment may have more slots than this history's source.
+    // Frames that were taken from another history may have more slots than this history's source.
     const auto count = [&] { return (std::min)(frames_->count(), std::size_t{slot_count_}); };
     const auto visit = [&](std::uint32_t slot) {
         if (slot >= count()) return;
-        const motion_type copy = (*frames_)[slot];  // The callback may begin a frame.
+        const motion_type copy = (*frames_)[slot];  // A copy, since the callback may call `begin_frame`.
         changed(slot, copy);
     };
     drawn_channels_.pending(channel, count()).drain(visit, frames_->prefetcher());

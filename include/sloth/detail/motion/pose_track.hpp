@@ -1,7 +1,8 @@
 #pragma once
 
-// A history's own captures of one character's pose. The history draws attached nodes from these, and copies
-// them into the pose, which draws the skin from them. So a sword and its hand cannot disagree.
+// A `PoseTrack` holds a history's own captures of one character's pose. The history interpolates attached
+// nodes from these captures. It also copies them into the pose, which interpolates the skin from them. So an
+// attached sword always stays in the skinned hand.
 
 #include <cstdint>
 #include <utility>
@@ -11,7 +12,8 @@
 
 namespace sloth::detail {
 
-/// A flag that poses can share, and that is raised for as long as this object holds it.
+/// Owns a shared flag that is true until the lease ends or is destroyed. A pose keeps a reference to the
+/// flag, to find out whether the history that leads it still does.
 class Lease {
 public:
     Lease() = default;
@@ -37,22 +39,25 @@ private:
 
 class PoseTrack {
 public:
-    Entry character = no_entry;  ///< `no_entry` in a spare track.
+    Entry character = no_entry;  ///< The entry that owns the pose, or `no_entry` if the track is unused.
 
-    /// The pose that this capture will read. It is null between captures, since the pose may move.
+    /// The pose that the capture in progress will read. It is null between captures, because the pose may
+    /// move in memory.
     Pose<float>* pose = nullptr;
 
-    /// Does all that can fail in capturing `owned`.
+    /// Allocates everything that `capture` needs for the pose `owned`.
     void prepare(Pose<float>& owned) {
         captures_.reserve(owned.size());
         PoseAccess::captures(owned).reserve(owned.size());
-        // If this is not the pose that it has led, that one has gone elsewhere, and must be free again.
+        // If the character now has a different pose from the one this track led, end the lease. The old pose
+        // may still exist elsewhere, and must be free to be captured again.
         if (leads_ && PoseAccess::lead(owned).is_active != lease_.flag()) end_lease();
         lease_.begin();
         pose = &owned;
     }
 
-    /// Ends a step of the prepared pose. A `cut` shows no motion, and neither does another skeleton.
+    /// Captures the pose that was passed to `prepare`. The step shows no motion if `cut` is set, or if the
+    /// skeleton's joint hierarchy has changed.
     void capture(bool cut) noexcept {
         Pose<float>& owned = *std::exchange(pose, nullptr);
         const bool is_teleport = cut && !captures_.empty();
@@ -61,22 +66,24 @@ public:
         skeleton_ = owned.skeleton();
         captures_.add(owned.locals(), PoseAccess::joints(owned).may_have_signs());
 
-        // The first history to capture a pose leads, and sets the pose's captures. Another sets them only for
-        // a teleport, or while the leader is idle: that is, has made no capture since the other's last one.
+        // The first history to capture a pose leads it, and always sets the pose's captures. Another history
+        // sets them only for a teleport, or while the leader is idle. The leader counts as idle if no history
+        // has set the captures since this track's last capture.
         CaptureLead& lead = PoseAccess::lead(owned);
         Captures<float>& drawn = PoseAccess::captures(owned);
         if (!lead.exists()) lead.is_active = lease_.flag();
         leads_ = lead.is_active == lease_.flag();
         const bool leader_is_idle = seen_steps_ == lead.steps || seen_steps_ == restored;
-        has_set_ = leads_ || is_teleport || (leader_is_idle && (has_set_ || !drawn.ends_in(owned.locals())));
-        if (has_set_) {
+        wrote_to_pose_ =
+            leads_ || is_teleport || (leader_is_idle && (wrote_to_pose_ || !drawn.ends_in(owned.locals())));
+        if (wrote_to_pose_) {
             drawn.assign(captures_);
             ++lead.steps;
         }
         seen_steps_ = lead.steps;
     }
 
-    /// Makes this a spare track, which keeps its memory.
+    /// Marks the track as unused. It keeps its memory for the next character.
     void release() noexcept {
         character = no_entry;
         captures_.clear();
@@ -98,7 +105,7 @@ public:
     bool has_restarted() const noexcept { return has_restarted_; }
     bool has_joint(std::uint32_t joint) const noexcept { return joint < captures_.size(); }
 
-    // ---- For a joint that it has
+    // ---- These require `has_joint(joint)`
 
     bool moves(std::uint32_t joint) const noexcept { return captures_.moves(data(), joint); }
     Frame<float> frame(std::uint32_t joint, float alpha) const noexcept {
@@ -109,12 +116,13 @@ public:
     }
 
 private:
-    /// Values of `seen_steps_` before the first capture of a new track, and of a copied one.
+    /// The value of `seen_steps_` before a track's first capture: `unseen` for a new track, and `restored`
+    /// for a copied one.
     static constexpr std::uint64_t unseen = ~std::uint64_t{0}, restored = unseen - 1;
 
     void end_lease() noexcept {
         lease_.end();
-        leads_ = has_set_ = false;
+        leads_ = wrote_to_pose_ = false;
     }
 
     const SkeletonData<float>& data() const noexcept { return Joints<float>::data_of(skeleton_); }
@@ -131,7 +139,7 @@ private:
     std::uint64_t seen_steps_ = unseen;  ///< The pose's `CaptureLead::steps` at this track's last capture.
     bool has_restarted_ = false;
     bool leads_ = false;
-    bool has_set_ = false;  ///< Its last capture set the pose's captures.
+    bool wrote_to_pose_ = false;  ///< This track's last capture set the pose's captures.
 };
 
 }  // namespace sloth::detail

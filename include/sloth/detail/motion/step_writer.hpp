@@ -1,6 +1,7 @@
 #pragma once
 
-// The changes to a `Step`: a capture, and the teleports and snaps between two captures.
+// `StepWriter` changes the contents of a `Step`: during a capture, and for the teleports and snaps between
+// captures.
 
 #include <cstdint>
 #include <utility>
@@ -11,13 +12,13 @@
 
 namespace sloth::detail {
 
-/// A node as a capture reads it.
+/// A node's current values, as a capture passes them to `StepWriter::record`.
 template <Scalar T, AxisConvention Axes>
 struct Reading {
     Entry parent;
     std::uint32_t joint;
     const PackedTrs<T>& trs;
-    const Extras<T, Axes>* extras;  ///< Null if it has none.
+    const Extras<T, Axes>* extras;  ///< Null if the node has no shear or partial inheritance.
     FrameRef<T> world;
 };
 
@@ -29,31 +30,35 @@ public:
     std::vector<PoseTrack>& tracks() const noexcept { return step_.tracks_; }
     std::uint32_t& track_of(Entry entry) const noexcept { return step_.records_[entry].track; }
 
-    // ---- A capture calls these in order. The step has room for every recorded entry that does not restart.
+    // ---- Capturing
+    //
+    // A capture calls these in the order below. The step must have room for one mover per recorded entry,
+    // except for the entries that restart.
 
-    /// Brings all entries to rest.
+    /// Starts a capture by stopping all movers.
     void begin() const noexcept {
-        // A slot that stops needs one more upload, or its old motion would stay in the buffers.
+        // A slot that stops must be reported once more, or the consumers' buffers would keep its old motion.
         step_.changed.insert_all(step_.animated);
         step_.animated.clear();
         for (const Mover& mover : step_.movers()) step_.mover_of_[mover.entry] = no_index;
         step_.mover_count_ = 0;
     }
 
-    /// For an entry whose node has gone. It is at rest.
+    /// Clears an entry whose node was destroyed or untracked, and unlinks its children. The entry must not be
+    /// a mover.
     void release(Entry entry) const noexcept {
         while (step_.links_[entry].first_child != no_entry) {
             step_.records_[step_.links_[entry].first_child].lost_parent = true;
             set_parent(step_.links_[entry].first_child, no_entry);
         }
         set_parent(entry, no_entry);
-        // The slot may have a new character by now, whose track is prepared.
-        step_.records_[entry] = {.to = {}, .track = step_.records_[entry].track, .to_signs = {}};
+        // Keep the track index: the slot may already hold a new character, whose track has been prepared.
+        step_.records_[entry] = {.end_trs = {}, .track = step_.records_[entry].track, .end_signs = {}};
         step_.links_[entry] = {};
         note_change(entry);
     }
 
-    /// Captures the prepared poses, and drops the tracks of characters that have gone.
+    /// Captures the prepared poses, and releases the tracks of characters that no longer exist.
     void capture_poses() const noexcept {
         for (PoseTrack& track : step_.tracks_) {
             if (track.pose) {
@@ -64,33 +69,37 @@ public:
         }
     }
 
-    /// For an entry that may have moved. `serial()` gives that of its node.
+    /// Records the current values of an entry that may have moved. The old end of the step becomes the new
+    /// start. `serial()` returns the node's serial number, and is only called on the slow path.
     template <class Serial>
     SLOTH_DETAIL_INLINE void record(Entry entry, const Reading<T, Axes>& now, Serial serial) const noexcept {
-        Record<T>& own = step_.records_[entry];
-        Mat4<T>& end = step_.ends_[entry];
+        Record<T>& stored = step_.records_[entry];
+        Mat4<T>& end = step_.end_matrices_[entry];
         const Mat4<T> matrix = load_matrix(now.world.matrix);
-        const bool is_usual = own.parent == now.parent && own.joint == no_joint && now.joint == no_joint &&
-                              !own.restarts && !own.lost_parent && !own.has_extras && !now.extras;
-        if (!is_usual || !differ(end, matrix)) [[unlikely]]
-            return record_unusual(entry, now, serial());
+        const bool is_simple = stored.parent == now.parent && stored.joint == no_joint &&
+                               now.joint == no_joint && !stored.restarts && !stored.lost_parent &&
+                               !stored.has_extras && !now.extras;
+        if (!is_simple || !differ(end, matrix)) [[unlikely]]
+            return record_slow(entry, now, serial());
 
-        const std::uint32_t number = add_mover(entry, own);
+        const std::uint32_t number = add_mover(entry, stored);
         Mover& mover = step_.movers_[number];
         mover.ends_differ = true;
-        mover.is_plain = Quad<T>::load(own.to.scale).xyz_positive();
-        if (!same_bits(own.to, now.trs)) {
-            mover.has_from = true;
+        mover.is_plain = Quad<T>::load(stored.end_trs.scale).xyz_positive();
+        if (!same_bits(stored.end_trs, now.trs)) {
+            mover.local_changed = true;
             mover.is_plain &= Quad<T>::load(now.trs.scale).xyz_positive();
-            step_.froms_[number] = std::exchange(own.to, now.trs);
+            step_.start_trs_[number] = std::exchange(stored.end_trs, now.trs);
         }
-        if (own.to_signs.bits != now.world.signs.bits) own.to_signs = now.world.signs;
+        if (stored.end_signs.bits != now.world.signs.bits) stored.end_signs = now.world.signs;
         end = matrix;
     }
 
-    /// Settles what depends on entries that were recorded later.
+    /// Ends a capture by handling the entries whose motion depends on other entries, which may have been
+    /// recorded after them.
     void finish() const noexcept {
-        // An undecided entry has the same local and world matrix at both ends. It moves if its parent does.
+        // An *undecided* entry has the same local and the same world matrix at both ends of the step. It
+        // becomes a mover only if its parent is one.
         const EntrySet& undecided = step_.undecided_;
         step_.undecided_.for_each([&](Entry entry) {
             Entry top = entry;
@@ -98,25 +107,26 @@ public:
             const bool moves = step_.moves(top);
             for (; entry != top; entry = step_[entry].parent) {
                 step_.undecided_.erase(entry);
-                if (moves) set_motion(entry, step_.to(entry), step_.end(entry), false);
+                if (moves) set_motion(entry, step_.end_local(entry), step_.end_frame(entry), false);
             }
         });
         step_.undecided_.clear();
 
-        // A rejoining entry is attached to a joint, and it or the pose has jumped. It stays on the drawn
-        // joint.
+        // A *rejoining* entry is attached to a joint, and either the entry was teleported or the pose has
+        // restarted. It must still follow the interpolated joint, so recompute where it and its descendants
+        // start.
         step_.rejoining_.take_each([&](Entry entry) {
-            if (!step_.moves(entry) && !moves_above(entry)) return;
-            follow_start(entry);
+            if (!step_.moves(entry) && !parent_or_joint_moves(entry)) return;
+            recompute_start(entry);
             step_.for_each_below(entry, [&](Entry below) {
-                follow_start(below);
+                recompute_start(below);
                 return true;
             });
         });
         step_.changed.insert_all(step_.animated);
     }
 
-    /// For an intermediate that has no tracked node below it any more.
+    /// Removes an intermediate that no longer has a tracked descendant.
     void drop(Entry entry) const noexcept {
         const std::uint32_t track = step_[entry].track;
         if (track < tracks().size() && tracks()[track].character == entry) tracks()[track].release();
@@ -128,10 +138,11 @@ public:
 
     void teleport(Entry entry) const noexcept { step_.records_[entry].restarts = true; }
 
-    /// Whether a snap would leave the entry as it is.
+    /// Returns whether `snap` would change nothing.
     bool is_snapped(Entry entry, const Factor<T, Axes>& factor) const noexcept {
-        if (step_.to(entry) != factor || top_of_snap(entry) != entry) return false;
-        return step_.moves(entry) ? !is_in_world(entry) && step_.from(entry) == factor : !moves_above(entry);
+        if (step_.end_local(entry) != factor || top_of_snap(entry) != entry) return false;
+        return step_.moves(entry) ? !is_in_world(entry) && step_.start_local(entry) == factor
+                                  : !parent_or_joint_moves(entry);
     }
 
     /// Makes room for the extras and the movers that `snap` may add.
@@ -146,119 +157,125 @@ public:
         step_.make_room_for_movers(count);
     }
 
-    /// Gives an entry this local at both ends of the step, and takes its subtree along.
+    /// Sets the entry's local at both ends of the step to `factor`, and recomputes the world matrices of its
+    /// subtree.
     void snap(Entry entry, const Factor<T, Axes>& factor) const noexcept {
         if (const Entry top = top_of_snap(entry); top != entry) {
-            follow_start(top);
+            recompute_start(top);
             step_.for_each_below(top, [&](Entry below) {
                 if (!is_still_intermediate(below)) return false;
-                follow_start(below);
+                recompute_start(below);
                 return true;
             });
         }
         stop(entry);
         set_local(entry, PackedTrs<T>::of(factor.trs), factor.extras);
-        follow_both_ends(entry);
+        recompute_both_ends(entry);
         step_.for_each_below(entry, [&](Entry below) {
-            follow_both_ends(below);
+            recompute_both_ends(below);
             return true;
         });
     }
 
 private:
-    SLOTH_DETAIL_NOINLINE void record_unusual(Entry entry, const Reading<T, Axes>& now,
-                                              std::uint32_t serial) const noexcept {
-        Record<T>& own = step_.records_[entry];
+    /// The slow path of `record`, for an entry that is new, teleported, reparented or on a joint, that has
+    /// extras, or whose world matrix has not changed.
+    SLOTH_DETAIL_NOINLINE void record_slow(Entry entry, const Reading<T, Axes>& now,
+                                           std::uint32_t serial) const noexcept {
+        Record<T>& stored = step_.records_[entry];
         const Extras<T, Axes> extras = now.extras ? *now.extras : Extras<T, Axes>{};
-        const Factor<T, Axes> from = step_.to(entry);
-        const Frame<T> start = step_.end(entry);
-        const bool hangs_alike = own.parent == now.parent && own.joint == now.joint && !own.lost_parent &&
-                                 from.extras.mode == extras.mode;
-        if (own.parent != now.parent) set_parent(entry, now.parent);
-        own.lost_parent = false;
-        own.joint = now.joint;
+        const Factor<T, Axes> from = step_.end_local(entry);
+        const Frame<T> start = step_.end_frame(entry);
+        const bool same_attachment = stored.parent == now.parent && stored.joint == now.joint &&
+                                     !stored.lost_parent && from.extras.mode == extras.mode;
+        if (stored.parent != now.parent) set_parent(entry, now.parent);
+        stored.lost_parent = false;
+        stored.joint = now.joint;
         set_local(entry, now.trs, extras);
-        step_.ends_[entry] = load_matrix(now.world.matrix);
-        own.to_signs = now.world.signs;
+        step_.end_matrices_[entry] = load_matrix(now.world.matrix);
+        stored.end_signs = now.world.signs;
 
         const PoseTrack* const track = step_.track_above(entry);
-        if (std::exchange(own.restarts, false)) {
+        if (std::exchange(stored.restarts, false)) {
             const bool is_teleport = std::exchange(step_.links_[entry].serial, serial) == serial;
-            own.life = is_teleport ? own.life + 0x9E3779B8 : serial;
+            stored.generation = is_teleport ? stored.generation + 0x9E3779B8 : serial;
             if (is_teleport && track) step_.rejoining_.insert(entry);
             return note_change(entry);
         }
-        if (hangs_alike && track && track->has_restarted()) step_.rejoining_.insert(entry);
-        // Equal ends do not make it still: it may have undone what its parent did.
-        const bool has_own_motion = from != step_.to(entry) || (track && track->moves(own.joint));
-        if (differ(start.matrix, step_.ends_[entry]) || (hangs_alike && has_own_motion)) {
-            set_motion(entry, from, start, !hangs_alike);
-        } else if (hangs_alike) {
+        if (same_attachment && track && track->has_restarted()) step_.rejoining_.insert(entry);
+        // Equal world matrices at both ends do not prove that the entry is still. Its own motion may have
+        // cancelled its parent's, and then it moves in between.
+        const bool has_own_motion = from != step_.end_local(entry) || (track && track->moves(stored.joint));
+        if (differ(start.matrix, step_.end_matrices_[entry]) || (same_attachment && has_own_motion)) {
+            set_motion(entry, from, start, !same_attachment);
+        } else if (same_attachment) {
             step_.undecided_.insert(entry);
         }
     }
 
-    /// Makes a still entry a mover that starts where it is now.
-    SLOTH_DETAIL_INLINE std::uint32_t add_mover(Entry entry, const Record<T>& own) const noexcept {
+    /// Makes a still entry a mover, with its stored world matrix as the start. Returns the mover's index.
+    SLOTH_DETAIL_INLINE std::uint32_t add_mover(Entry entry, const Record<T>& stored) const noexcept {
         const std::uint32_t number = step_.mover_count_++;
-        prefetch(step_.starts_.data(), number + 24);
+        prefetch(step_.start_matrices_.data(), number + 24);
         prefetch(step_.movers_.data(), number + 32);
         step_.mover_of_[entry] = number;
-        step_.movers_[number] = {entry, own.parent, own.life, own.to_signs};
-        step_.starts_[number] = step_.ends_[entry];
+        step_.movers_[number] = {entry, stored.parent, stored.generation, stored.end_signs};
+        step_.start_matrices_[number] = step_.end_matrices_[entry];
         if (!is_intermediate(entry)) step_.animated.insert(entry);
         return number;
     }
 
-    /// Makes the entry a mover with this local and this world frame at the start.
+    /// Makes the entry a mover, if it is not one yet, that starts with the local `from` and the world
+    /// coordinate frame `start`.
     void set_motion(Entry entry, const Factor<T, Axes>& from, const Frame<T>& start,
                     bool in_world) const noexcept {
-        const Record<T>& own = step_[entry];
-        const std::uint32_t number = step_.moves(entry) ? step_.mover_of_[entry] : add_mover(entry, own);
-        step_.starts_[number] = start.matrix;
-        step_.froms_[number] = PackedTrs<T>::of(from.trs);
+        const Record<T>& stored = step_[entry];
+        const std::uint32_t number = step_.moves(entry) ? step_.mover_of_[entry] : add_mover(entry, stored);
+        step_.start_matrices_[number] = start.matrix;
+        step_.start_trs_[number] = PackedTrs<T>::of(from.trs);
         Mover& mover = step_.movers_[number];
-        mover.parent = in_world ? no_entry : own.parent;
-        mover.from_signs = start.signs;
+        mover.parent = in_world ? no_entry : stored.parent;
+        mover.start_signs = start.signs;
         mover.in_world = in_world;
-        mover.has_from = step_.froms_[number] != own.to;
-        mover.from_has_extras = from.extras != Extras<T, Axes>{};
-        mover.ends_differ = differ(start.matrix, step_.ends_[entry]);
-        mover.is_plain = !in_world && own.joint == no_joint && !own.has_extras && !mover.from_has_extras &&
-                         Signs::of(from.trs.scale).bits == 0 && Signs::of(load(own.to.scale)).bits == 0;
-        if (mover.from_has_extras) step_.extras_[entry][0] = from.extras;
+        mover.local_changed = step_.start_trs_[number] != stored.end_trs;
+        mover.start_has_extras = from.extras != Extras<T, Axes>{};
+        mover.ends_differ = differ(start.matrix, step_.end_matrices_[entry]);
+        mover.is_plain = !in_world && stored.joint == no_joint && !stored.has_extras &&
+                         !mover.start_has_extras && Signs::of(from.trs.scale).bits == 0 &&
+                         Signs::of(load(stored.end_trs.scale)).bits == 0;
+        if (mover.start_has_extras) step_.extras_[entry][0] = from.extras;
     }
 
-    /// Brings one entry to rest. The last mover takes its place.
+    /// Removes the entry from the movers, by swap-and-pop.
     void stop(Entry entry) const noexcept {
         if (!step_.moves(entry)) return;
         const std::uint32_t number = step_.mover_of_[entry], last = --step_.mover_count_;
         step_.movers_[number] = step_.movers_[last];
-        step_.starts_[number] = step_.starts_[last];
-        step_.froms_[number] = step_.froms_[last];
+        step_.start_matrices_[number] = step_.start_matrices_[last];
+        step_.start_trs_[number] = step_.start_trs_[last];
         step_.mover_of_[step_.movers_[number].entry] = number;
         step_.mover_of_[entry] = no_index;
         if (!is_intermediate(entry)) step_.animated.erase(entry);
     }
 
     void set_local(Entry entry, const PackedTrs<T>& trs, const Extras<T, Axes>& extras) const noexcept {
-        Record<T>& own = step_.records_[entry];
-        own.to = trs;
-        own.has_extras = extras != Extras<T, Axes>{};
-        if (own.has_extras) step_.extras_[entry][1] = extras;
+        Record<T>& stored = step_.records_[entry];
+        stored.end_trs = trs;
+        stored.has_extras = extras != Extras<T, Axes>{};
+        if (stored.has_extras) step_.extras_[entry][1] = extras;
     }
 
     void set_parent(Entry entry, Entry parent) const noexcept {
         auto& links = step_.links_;
-        EntryLinks& own = links[entry];
+        EntryLinks& link = links[entry];
         if (const Entry old = std::exchange(step_.records_[entry].parent, parent); old != no_entry) {
-            (own.previous == no_entry ? links[old].first_child : links[own.previous].next) = own.next;
-            if (own.next != no_entry) links[own.next].previous = own.previous;
+            (link.previous == no_entry ? links[old].first_child : links[link.previous].next) = link.next;
+            if (link.next != no_entry) links[link.next].previous = link.previous;
             if (is_intermediate(old)) step_.childless.insert(number_of(old));
         }
-        own.previous = no_entry;
-        own.next = parent == no_entry ? no_entry : std::exchange(links[parent].first_child, entry);
-        if (own.next != no_entry) links[own.next].previous = entry;
+        link.previous = no_entry;
+        link.next = parent == no_entry ? no_entry : std::exchange(links[parent].first_child, entry);
+        if (link.next != no_entry) links[link.next].previous = entry;
     }
 
     void note_change(Entry entry) const noexcept {
@@ -269,8 +286,8 @@ private:
         return step_.moves(entry) && step_.movers_[step_.mover_of_[entry]].in_world;
     }
 
-    /// Whether the entry's parent or its joint moves.
-    bool moves_above(Entry entry) const noexcept {
+    /// Returns whether the entry's parent, or the joint that it is attached to, moves during the step.
+    bool parent_or_joint_moves(Entry entry) const noexcept {
         const PoseTrack* const track = step_.track_above(entry);
         return step_.moves(step_[entry].parent) || (track && track->moves(step_[entry].joint));
     }
@@ -279,61 +296,67 @@ private:
         return entry != no_entry && is_intermediate(entry) && !step_.moves(entry);
     }
 
-    /// An intermediate that is new in this step stands still, even under a parent that moves. A snapped entry
-    /// below it has to follow that parent, so the snap starts at the highest such intermediate.
+    /// Returns the entry from which a snap must start recomputing, which is usually `entry` itself. An
+    /// intermediate that is new in this step is still, even if its parent moves. A snapped entry below it
+    /// must follow that moving parent, so the snap then starts at the highest such intermediate.
     Entry top_of_snap(Entry entry) const noexcept {
         Entry top = entry;
         while (is_still_intermediate(step_[top].parent)) top = step_[top].parent;
-        return top != entry && moves_above(top) ? top : entry;
+        return top != entry && parent_or_joint_moves(top) ? top : entry;
     }
 
-    /// `Extras::above` of a rigid entry, at the start of the step (0) or at its end (1).
+    /// Computes `Extras::above` for an entry with `Inherit::rigid`: at the start of the step if `end` is 0,
+    /// or at its end if `end` is 1.
     Quat<T> rotation_above(Entry entry, T end) const noexcept {
         const Entry first = step_[entry].parent;
         const Frame<T> frame =
-            step_.through_joint(entry, end == 0 ? step_.start(first) : step_.end(first), end);
+            step_.through_joint(entry, end == 0 ? step_.start_frame(first) : step_.end_frame(first), end);
         if (const Decomposition<T, Axes> basis(frame.linear(), frame.signs);
             !frame.signs.has_zero() && !basis.is_singular())
             return glm::normalize(glm::quat_cast(basis.rotation));
 
+        // A singular matrix has lost its rotation, so multiply the local rotations up the tree instead.
         Quat<T> product = identity_rotation<T>();
         for (Entry parent = first; parent != no_entry; parent = step_[entry = parent].parent) {
             if (const PoseTrack* const track = step_.track_above(entry))
                 product =
                     with_precision<T>(track->rotation(step_[entry].joint, static_cast<float>(end))) * product;
-            const Factor<T, Axes> factor = end == 0 ? step_.from(parent) : step_.to(parent);
+            const Factor<T, Axes> factor = end == 0 ? step_.start_local(parent) : step_.end_local(parent);
             product = glm::normalize(factor.trs.rotation * product);
             if (factor.extras.mode != Inherit::all) return factor.extras.above * product;
         }
         return product;
     }
 
-    /// Computes the entry's world frame at the start of the step again, from its parent's.
-    void follow_start(Entry entry) const noexcept {
-        follow_start(entry, step_.from(entry), step_.start(entry));
+    /// Recomputes the entry's world matrix at the start of the step from its parent's. The entry becomes a
+    /// mover or stops being one, as needed.
+    void recompute_start(Entry entry) const noexcept {
+        recompute_start(entry, step_.start_local(entry), step_.start_frame(entry));
     }
 
-    void follow_start(Entry entry, Factor<T, Axes> from, const Frame<T>& old_start) const noexcept {
+    void recompute_start(Entry entry, Factor<T, Axes> from, const Frame<T>& old_start) const noexcept {
         note_change(entry);
         if (is_in_world(entry)) return set_motion(entry, from, old_start, true);
-        const Factor<T, Axes> to = step_.to(entry);
-        if (!moves_above(entry) && from.trs == to.trs && from.extras.shear == to.extras.shear)
+        const Factor<T, Axes> to = step_.end_local(entry);
+        if (!parent_or_joint_moves(entry) && from.trs == to.trs && from.extras.shear == to.extras.shear)
             return stop(entry);
         if (from.extras.mode == Inherit::rigid) from.extras.above = rotation_above(entry, 0);
-        const Frame<T> above = step_.through_joint(entry, step_.start(step_[entry].parent), 0);
+        const Frame<T> above = step_.through_joint(entry, step_.start_frame(step_[entry].parent), 0);
         set_motion(entry, from, place_under(above, from), false);
     }
 
-    void follow_both_ends(Entry entry) const noexcept {
-        const Factor<T, Axes> from = step_.from(entry);
-        const Frame<T> old_start = step_.start(entry);
-        Factor<T, Axes> to = step_.to(entry);
+    /// Recomputes the entry's world matrices at both ends of the step from its parent's.
+    void recompute_both_ends(Entry entry) const noexcept {
+        const Factor<T, Axes> from = step_.start_local(entry);
+        const Frame<T> old_start = step_.start_frame(entry);
+        Factor<T, Axes> to = step_.end_local(entry);
         if (to.extras.mode == Inherit::rigid)
             step_.extras_[entry][1].above = to.extras.above = rotation_above(entry, 1);
-        const Frame<T> end = place_under(step_.through_joint(entry, step_.end(step_[entry].parent), 1), to);
-        step_.ends_[entry] = end.matrix;
-        step_.records_[entry].to_signs = end.signs;
-        follow_start(entry, from, old_start);
+        const Frame<T> end =
+            place_under(step_.through_joint(entry, step_.end_frame(step_[entry].parent), 1), to);
+        step_.end_matrices_[entry] = end.matrix;
+        step_.records_[entry].end_signs = end.signs;
+        recompute_start(entry, from, old_start);
     }
 
     Step<T, Axes>& step_;
