@@ -1,9 +1,12 @@
 #pragma once
 
-// For each consumer of a tracker or a hierarchy, the slots that have changed or gone since it last asked.
+// Change tracking for several consumers. The *source* is the `ChangeTracker` or `Hierarchy` that has the
+// nodes. Each consumer has a *channel*, which holds the slots that have changed or been released since that
+// consumer last drained it. A hierarchy passes indices (slot + 1) wherever this file says "slot".
 //
-// The source notes each change once. The next drain of any channel hands those notes to all of them, so only
-// drains touch a channel, and only they and growth allocate.
+// The source records each change once, in a shared set of *notes*. The next drain of any channel copies the
+// notes to every open channel. So recording a change updates no channel and never allocates. Only drains and
+// growth allocate.
 
 #include <cstddef>
 #include <cstdint>
@@ -17,7 +20,8 @@
 
 namespace sloth::detail {
 
-/// The claim to a private channel, which is dropped once its claim has gone. A copy claims nothing.
+/// A history's handle to a private channel, which is a channel that has no number. The source deletes the
+/// channel some time after the subscription is destroyed. A copy of a subscription is empty.
 class Subscription {
 public:
     Subscription() = default;
@@ -28,7 +32,8 @@ public:
         return *this;
     }
 
-    /// Makes the next drain that of a new channel. Until then, the source still knows that it is followed.
+    /// Abandons the current channel, so that the next drain opens a new one. Until then, the source still
+    /// counts this subscription as active.
     void start_over() noexcept {
         if (drain_count_) ++*drain_count_;
     }
@@ -39,31 +44,38 @@ private:
     Shared<std::uint64_t> drain_count_;
 };
 
+/// What one consumer has seen, and what it has yet to be told.
 struct Channel {
     static constexpr std::size_t no_number = ~std::size_t{0};
 
-    std::size_t number = no_number;
-    Shared<std::uint64_t> subscriber{};
-    std::uint64_t drain_count =
-        0;  ///< A private channel that has missed one of its subscriber's is out of date.
-    bool is_open = false;
+    std::size_t number = no_number;      ///< `no_number` for a private channel.
+    Shared<std::uint64_t> subscriber{};  ///< A private channel's `Subscription::drain_count_`.
+
+    /// The subscriber's drain count when it last drained this channel. If the two counts differ, the
+    /// subscriber has since drained elsewhere or started over, and this channel is out of date.
+    std::uint64_t drain_count = 0;
+    bool is_open = false;  ///< False until the first drain.
 
     SlotSet changed{}, released{};
-    SlotSet seen{};  ///< The slots whose present node the consumer knows.
+    SlotSet seen{};  ///< The slots whose current node has been reported to the consumer.
 
-    // Which buffer `drain_into` last wrote to, and what it has left there.
+    // The buffer that `drain_into` last wrote to: its address, its matrix size, the origin that was
+    // subtracted, and how many of its slots have been initialised.
     std::uintptr_t buffer = 0;
     std::size_t matrix_bytes = 0;
     double origin[3] = {0, 0, 0};
     std::uint32_t filled_slots = 0;
 
-    /// A drain moves a batch from `changed` to `seen` at its end, by the word, and until then only notes how
-    /// far it has come. A callback that releases a slot or drains disturbs it: it then goes slot by slot.
+    /// Progress through the current batch of a drain. For speed, a drain only updates these pointers as it
+    /// goes, and moves the whole batch from `changed` to `seen` at the end, a word at a time. A callback that
+    /// releases a slot or starts another drain *interrupts* it. The drain then updates the sets one slot at a
+    /// time.
     const std::uint32_t* first_visited = nullptr;
     const std::uint32_t* last_visited = nullptr;
     bool is_interrupted = true;
 
-    /// Moves the slots visited so far to `seen`. It comes before any other change to the sets.
+    /// Interrupts a drain in progress, and moves the slots that it has visited to `seen`. This must be called
+    /// before anything else changes the sets.
     void settle() noexcept {
         is_interrupted = true;
         for (const std::uint32_t* at = std::exchange(first_visited, nullptr); at && at <= last_visited;
@@ -73,20 +85,21 @@ struct Channel {
         }
     }
 
-    /// Takes all that is pending as reported, for a consumer that has read the sets itself.
+    /// Marks everything pending as reported, for a consumer that has read the sets directly.
     void deliver_all() noexcept {
         released.clear();
         seen.insert_all(changed);
         changed.clear();
     }
 
-    /// Takes these slots as reported, without a drain.
+    /// Marks one word's slots as reported, without a drain.
     void deliver_word(std::size_t word, std::uint64_t bits) noexcept {
         changed.erase_word(word, bits);
         seen.insert_word(word, bits);
     }
 };
 
+/// All the channels of one source, and the notes that they have yet to receive.
 class Channels {
 public:
     static constexpr std::size_t limit = 64;
@@ -95,8 +108,9 @@ public:
         for (std::size_t number = 0; number < count_; ++number) own_list().push_front({number});
     }
 
-    /// Both go on with the consumers of `other`, where every slot is released. They share one list until
-    /// either changes it, since a move may not allocate.
+    /// Takes over `other`'s consumers and pending changes. `other` keeps the same consumers too, and will
+    /// report every slot to them as released. A move must not allocate, so the two objects share one list of
+    /// channels, copy-on-write.
     Channels(Channels&& other) noexcept
         // NOLINTNEXTLINE(performance-move-constructor-init)
         : list_(other.list_), count_(other.count_), notes_(std::exchange(other.notes_, {})) {
@@ -105,7 +119,7 @@ public:
     }
     Channels& operator=(Channels&&) = delete;
 
-    /// One more than the highest number that was reserved or drained.
+    /// Returns one more than the highest channel number that was reserved or drained.
     std::size_t count() const noexcept { return count_; }
 
     bool has_consumers() const noexcept {
@@ -115,8 +129,9 @@ public:
         return false;
     }
 
-    /// The highest slot that any consumer knows or has yet to hear the release of, or 0. A history that
-    /// follows the source may report any slot, and makes it `if_subscribed`.
+    /// Returns the highest slot that any consumer has seen and has not yet been told is released, or 0 if
+    /// there is none. Returns `if_subscribed` instead if a history subscribes to the source, because a
+    /// history may report any slot.
     std::uint32_t highest_known(std::uint32_t if_subscribed) const noexcept {
         std::uint32_t highest = 0;
         if (!list_) return 0;
@@ -129,7 +144,7 @@ public:
         return highest;
     }
 
-    // ---- The source's side
+    // ---- Called by the source to record changes
 
     /// Makes room for the slots below `capacity`.
     void grow(std::size_t capacity) {
@@ -159,7 +174,9 @@ public:
         if (draining_) draining_->settle();
     }
 
-    /// This source has taken over the nodes of `other`'s, and has released those of its own that went.
+    /// Records that this source has taken over all the nodes of `other`'s source, and reports them as
+    /// changed. The caller has already released this source's old nodes. To avoid allocating, this takes
+    /// `other`'s note sets if they are the larger.
     void take_nodes_of(Channels& other) noexcept {
         other.release_all();
         if (other.notes_.capacity > notes_.capacity) {
@@ -172,7 +189,7 @@ public:
         change_all();
     }
 
-    // ---- The consumers' side. `pool` is the source's.
+    // ---- Called on behalf of consumers. `pool` is the source's slot pool.
 
     Status mark_all(std::size_t number) noexcept {
         if (number >= limit) return Status::bad_index;
@@ -180,7 +197,8 @@ public:
         return Status::ok;
     }
 
-    /// The channel of a number below `limit`, up to date. A new one holds every slot in use.
+    /// Returns the channel with this number, brought up to date, and creates it if necessary. `number` must
+    /// be below `limit`. When first opened, a channel lists every used slot as changed.
     Channel& open(std::size_t number, const SlotPool& pool) {
         if (number >= count_) count_ = number + 1;
         for (Channel& channel : own_list())
@@ -188,10 +206,12 @@ public:
         return open(list_->emplace_front(Channel{number}), pool);
     }
 
-    /// Whether the next drain for this subscription follows on its last. If not, it reports every slot in
-    /// use, and releases none.
+    /// Returns whether the subscription's next drain will continue from its previous drain. If not, the next
+    /// drain reports every used slot as changed, and none as released.
     bool continues(const Subscription& subscription) const noexcept { return find(subscription) != nullptr; }
 
+    /// Returns the subscription's private channel, brought up to date. Creates a new channel if the
+    /// subscription has none here, or if its channel is out of date.
     Channel& open(Subscription& subscription, const SlotPool& pool) {
         own_list();
         Channel* channel = find(subscription);
@@ -204,8 +224,9 @@ public:
         return *channel;
     }
 
-    /// `ChangeTracker::drain` has the contract. `prepare` hears of about `Batch` changed slots before they
-    /// are visited.
+    /// Reports the channel's released slots and then its changed slots, as `ChangeTracker::drain` documents.
+    /// Calls `prepare(slots)` for each batch of about `Batch` changed slots, before calling `changed` for
+    /// them.
     template <std::size_t Batch, class Prepare, class Changed, class Released>
     void drain(Channel& channel, Prepare&& prepare, Changed&& changed, Released&& released) {
         channel.is_interrupted = false;
@@ -230,7 +251,8 @@ public:
             if (std::exchange(channel.first_visited, nullptr))
                 channel.changed.move_words(batch.front() / 64, batch.back() / 64, channel.seen);
             for (; at != end; ++at) {
-                // A slot that a callback has released and reused waits, since its release has to come first.
+                // If a callback has released and reused a slot, the release must be reported first, so the
+                // slot waits for the next drain.
                 if (!channel.changed.contains(*at) || awaits_release(channel, *at)) continue;
                 channel.changed.erase(*at);
                 channel.seen.insert(*at);
@@ -244,14 +266,15 @@ public:
 private:
     using List = std::forward_list<Channel>;
 
-    /// What no channel has heard of yet. The releases come first.
+    /// The changes that have not been copied to the channels yet. Releases are applied before changes.
     struct Notes {
         SlotSet changed, released;
         std::size_t capacity = 0;
-        std::uint64_t marked_channels = 0;
+        std::uint64_t marked_channels = 0;  ///< A bit for each channel that `mark_all` was called for.
         bool any_changed = false, any_released = false, all_changed = false, all_released = false;
     };
 
+    /// Returns the list for writing, after copying it if it is shared with another `Channels`.
     List& own_list() {
         if (!list_ || !list_.is_only_owner()) list_ = Shared<List>::make(list_ ? *list_ : List());
         return *list_;
@@ -284,6 +307,7 @@ private:
         return channel;
     }
 
+    /// Applies the notes to every open channel, and clears them.
     void hand_out_notes(const SlotPool& pool) noexcept {
         const auto for_each_open = [&](auto&& visit) {
             for (Channel& channel : *list_)
@@ -321,7 +345,10 @@ private:
     Shared<List> list_;
     std::size_t count_;
     Notes notes_;
-    Channel* draining_ = nullptr;  ///< The innermost. Opening it has settled the others.
+
+    /// The channel of the innermost drain in progress, or null. Opening it has already settled the outer
+    /// drains.
+    Channel* draining_ = nullptr;
 };
 
 }  // namespace sloth::detail

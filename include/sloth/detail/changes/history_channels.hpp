@@ -9,10 +9,11 @@
 
 namespace sloth::detail {
 
-/// For each consumer, the slots to report. Unlike a source's `Channels`, these know nothing of releases.
+/// The channels of a `MotionHistory`: for each consumer, the set of slots to report at its next drain. Unlike
+/// the `Channels` of a tracker or hierarchy, these do not record released slots.
 class HistoryChannels {
 public:
-    /// The channel through which `DrawnFrames` hears of the step.
+    /// The internal channel from which `DrawnFrames` learns which slots have changed in the history's `Step`.
     static constexpr std::size_t of_frames = Channels::limit;
 
     explicit HistoryChannels(std::size_t reserved) {
@@ -24,7 +25,8 @@ public:
         for (Pending& channel : list_) channel.changed.grow(count);
     }
 
-    /// Empties `changed` into each channel. There is room for it.
+    /// Adds the slots in `changed` to every channel, and clears `changed`. The channels must already have
+    /// room for those slots.
     void post(SlotSet& changed) noexcept {
         for (Pending& channel : list_)
             if (!channel.wants_all) channel.changed.insert_all(changed);
@@ -38,7 +40,8 @@ public:
         for (Pending& channel : list_) channel.wants_all = true;
     }
 
-    /// The channel's slots, for the caller to drain. A new or marked channel has every slot below `count`.
+    /// Returns the channel's pending slots, for the caller to drain. If the channel is new, or `mark_all` was
+    /// called for it, these are all the slots below `count`.
     SlotSet& pending(std::size_t number, std::size_t count) {
         Pending& channel = find_or_make(number);
         channel.changed.grow(count);
@@ -62,7 +65,8 @@ private:
         return list_.emplace_front(Pending{number});
     }
 
-    std::forward_list<Pending> list_;  ///< A drain's callback may add one.
+    /// A list keeps references valid when a drain's callback adds a channel.
+    std::forward_list<Pending> list_;
 };
 
 }  // namespace sloth::detail

@@ -12,7 +12,8 @@
 
 namespace sloth::detail {
 
-/// The storage behind an `Inbox`'s flags, and the reading side of it.
+/// A multi-level array of byte flags. Writers raise flags through an `Inbox`, and one reader gathers them
+/// with `collect`, which skips the regions where no flag is raised.
 template <std::size_t Levels>
 class SlotFlags {
 public:
@@ -24,14 +25,15 @@ public:
         }
     }
 
-    /// Valid until the next growth.
+    /// Returns the writer's side, which is valid until the next call to `grow`.
     SLOTH_DETAIL_INLINE Inbox<Levels> inbox() noexcept {
         Inbox<Levels> inbox;
         for (std::size_t level = 0; level < Levels; ++level) inbox.flags[level] = levels_[level].data();
         return inbox;
     }
 
-    /// Lowers every flag, and calls `found(word, bits)` for each group of 64 slots that had one raised.
+    /// Lowers every flag, and calls `found(word, bits)` for each block of 64 slots in which a flag was
+    /// raised. Bit i of `bits` is the flag of slot 64 * `word` + i.
     template <class Found>
     void collect(Found&& found) noexcept {
         for (std::size_t top = 0; top < levels_.back().size() / 64; ++top) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which slots are in use, and the serial numbers that tell one slot's successive nodes apart.
+// Allocates slots, and seeds the serial numbers that distinguish the successive nodes in one slot.
 
 #include <cstddef>
 #include <cstdint>
@@ -11,15 +11,16 @@
 
 namespace sloth::detail {
 
-/// Each bit of the result depends on every bit of `bits`, and no two inputs give the same result.
+/// A 64-bit hash. Each bit of the result depends on every input bit, and no two inputs give the same result.
 inline std::uint64_t mixed_bits(std::uint64_t bits) noexcept {
     bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15;
     bits = (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9;
     return bits ^ bits >> 32;
 }
 
-/// Differs from call to call, and also between the modules of a program, which may each have their own count
-/// and be loaded again at the same address.
+/// Returns a number that differs from call to call, and between the modules of a program. A call counter
+/// alone is not enough: each module may have its own counter, so its address is mixed in, and a module may be
+/// reloaded at the same address, so the clock is mixed in too.
 inline std::uint64_t random_number() noexcept {
     static std::int32_t calls = 0;
     const std::uint64_t module = mixed_bits(reinterpret_cast<std::uintptr_t>(&calls));
@@ -27,22 +28,23 @@ inline std::uint64_t random_number() noexcept {
     return mixed_bits(moment + static_cast<std::uint32_t>(atomic_add(calls, 1)));
 }
 
-/// Where a source's serial numbers start. It is even and they are odd, so 0 is never one.
+/// Returns a random base for the serial numbers of a tracker or hierarchy. The base is even and serial
+/// numbers are odd, so 0 is never a serial number.
 inline std::uint32_t random_serial_base() noexcept {
     return static_cast<std::uint32_t>(random_number()) << 1;
 }
 
-/// Gives out the lowest free number first, so that nodes which are created together lie near each other and
-/// behind their parents, however long the world lives.
+/// Allocates slot numbers, always the lowest free number first. Nodes that are created together therefore
+/// tend to lie close together and after their parents, however long the world has been running.
 class SlotPool {
 public:
     /// The numbers start at `first`.
     explicit SlotPool(std::uint32_t first) noexcept : first_(first) {}
 
-    /// Makes room for the numbers below `capacity`. Nothing else allocates.
+    /// Makes room for the numbers below `capacity`. No other member allocates memory.
     void grow(std::size_t capacity) { free_.grow(capacity); }
 
-    /// How many numbers there are, used or free, and how many are used.
+    /// `count()` includes both used and free numbers. `used()` counts only the used numbers.
     std::uint32_t count() const noexcept { return count_; }
     std::uint32_t used() const noexcept { return count_ - free_count_; }
 
@@ -50,7 +52,7 @@ public:
         return number - first_ < count_ && !free_.contains(number);
     }
 
-    /// There is room for one more.
+    /// Allocates the lowest free number. The pool must have room for one more.
     std::uint32_t take() noexcept {
         if (free_count_ == 0) return first_ + count_++;
         const std::uint32_t number = free_.take_lowest(first_group_);
@@ -58,7 +60,8 @@ public:
         return number;
     }
 
-    /// Takes a number that is not used, and that there is room for. Those that it skips become free.
+    /// Allocates a specific number, which must be unused and within the capacity. Any numbers that this skips
+    /// become free.
     std::uint32_t take(std::uint32_t number) noexcept {
         while (first_ + count_ <= number) give_back(first_ + count_++);
         if (--free_count_ == 0) first_group_ = no_group;
@@ -71,7 +74,7 @@ public:
         if (number / 4096 < first_group_) first_group_ = number / 4096;
     }
 
-    /// What `count()` would be without the free numbers behind the highest used one.
+    /// Returns what `count()` would be without the free numbers above the highest used number.
     std::uint32_t trimmed_count() const noexcept {
         for (std::size_t word = word_count(); word-- > 0;)
             if (const std::uint64_t bits = used_bits(word)) return highest_bit(word, bits) + 1 - first_;
@@ -79,7 +82,8 @@ public:
     }
     void trim() noexcept { assign(*this); }
 
-    /// Becomes `other`, trimmed. There is room for the numbers that `other` uses.
+    /// Copies `other`, without the free numbers above its highest used number. This pool must have room for
+    /// the numbers that `other` uses.
     void assign(const SlotPool& other) noexcept {
         const std::uint32_t count = other.trimmed_count();
         if (this != &other) {
@@ -92,7 +96,7 @@ public:
         first_group_ = free_count_ == 0 ? no_group : other.first_group_;
     }
 
-    /// The used numbers among the 64 from 64 * `word` on.
+    /// Returns a bit for each used number among the 64 that start at 64 * `word`.
     std::uint64_t used_bits(std::size_t word) const noexcept {
         const std::size_t end = std::size_t{first_} + count_;
         if (64 * word >= end) return 0;
@@ -115,7 +119,7 @@ private:
 
     SlotSet free_;
     std::uint32_t first_, count_ = 0, free_count_ = 0;
-    std::uint32_t first_group_ = no_group;  ///< No group of 4096 before it has a free number.
+    std::uint32_t first_group_ = no_group;  ///< No earlier group of 4096 has a free number.
 };
 
 }  // namespace sloth::detail

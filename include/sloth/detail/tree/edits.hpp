@@ -1,8 +1,11 @@
 #pragma once
 
-// Changing the shape of a tree, for any storage. transform.hpp has the contracts. A view needs two more
-// members: `relink(parent)` makes the node the last child, takes it off its joint and marks it dirty, and
-// `reorder(sibling)` moves it in front of a sibling.
+// Reparenting and reordering, written once for all storages. transform.hpp documents the behaviour.
+//
+// These functions need two view members beyond `TreeView` and `NodeView`:
+// - `relink(parent)` makes the node the last child of `parent`, or a root if `parent` is null. It also
+//   detaches the node from its joint and marks it dirty.
+// - `reorder(sibling)` moves the node in front of `sibling`, or to the end if `sibling` is null.
 
 #include "../maths/keep_world.hpp"
 #include "walks.hpp"
@@ -27,10 +30,12 @@ SLOTH_DETAIL_INLINE Status set_parent(V node, V parent, Keep keep) {
     return Status::ok;
 }
 
-/// Makes the children roots. Each keeps its place, or its locals if that place is not finite.
+/// Turns the node's children into roots. Each child keeps its world transform, or keeps its local transform
+/// if the world transform is not finite.
 template <TreeView V>
 void orphan_children(V node) {
-    // Worked out once for all the children, and only if one needs it: it costs the depth.
+    // A singular child needs the product of its ancestors' rotations. That product costs O(depth), so it is
+    // computed on first use and shared by all the children.
     QuatOf<V> product = identity_rotation<ScalarOf<V>>();
     const QuatOf<V>* known = nullptr;
     while (const V child = node.first_child()) {

@@ -6,13 +6,15 @@
 
 namespace sloth::detail {
 
-/// The levels that a depth-first walk has to come back to. It allocates nothing, so beyond `Capacity` levels
-/// it forgets the oldest, and the walk has to find those again by climbing.
+/// A fixed-size stack of the levels that a depth-first traversal has to return to. It never allocates. When
+/// it holds `Capacity` levels, a push overwrites the oldest, and the traversal has to find the forgotten
+/// levels again by climbing the tree.
 template <class Level, std::size_t Capacity>
 requires std::is_trivially_copyable_v<Level>
 class LevelStack {
 public:
-    // Iterators are made and copied for every loop, so only the levels in use are touched.
+    // Every loop constructs and copies iterators, so construction leaves the array uninitialised, and a copy
+    // touches only the levels in use.
     LevelStack() noexcept {}
     LevelStack(const LevelStack& other) noexcept { *this = other; }
     LevelStack& operator=(const LevelStack& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment)
@@ -43,7 +45,7 @@ private:
     bool has_forgotten_ = false;
 };
 
-/// A walk over descendants remembers this many ancestors that have siblings still to visit.
+/// How many ancestors with unvisited siblings a traversal of descendants can remember.
 inline constexpr std::size_t remembered_levels = 64;
 
 }  // namespace sloth::detail

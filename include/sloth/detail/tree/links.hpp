@@ -4,19 +4,21 @@
 
 namespace sloth::detail {
 
-/// The links of an intrusive ordered tree, as a base of `Node`. Nothing here recurses or allocates.
+/// The links of an intrusive ordered tree. `Node` derives from this class. Nothing here recurses or
+/// allocates.
 template <class Node>
 struct TreeLinks {
     Node* parent_ = nullptr;
     Node* first_child_ = nullptr;
     Node* next_ = nullptr;
-    Node* previous_ = nullptr;  ///< In a first child this is the last child, which makes appending O(1).
+    Node* previous_ = nullptr;  ///< A first child points to the last child, which makes appending O(1).
 
     TreeLinks() = default;
     TreeLinks(const TreeLinks&) = delete;
     TreeLinks& operator=(const TreeLinks&) = delete;
 
-    /// Makes this root a child of `parent`, before `sibling` or else last.
+    /// Inserts this node as a child of `parent`, in front of `sibling`, or last if `sibling` is null. This
+    /// node must be a root.
     void link(Node& parent, Node* sibling = nullptr) noexcept {
         Node* const self = static_cast<Node*>(this);
         Node* const first = parent.first_child_;
@@ -37,7 +39,8 @@ struct TreeLinks {
         parent_ = next_ = previous_ = nullptr;
     }
 
-    /// Puts this unlinked node in the place of `other`, which ends up unlinked. O(children).
+    /// Takes over `other`'s position in the tree and its children, and leaves `other` with no links. This
+    /// node must have no links. O(children).
     void take_links(Node& other) noexcept {
         if (other.parent_) link(*other.parent_, &other);
         other.unlink();
@@ -47,7 +50,7 @@ struct TreeLinks {
             child->parent_ = static_cast<Node*>(this);
     }
 
-    /// As in walks.hpp, with null for none.
+    /// These two wrap the traversal functions in walks.hpp, and return null at the end.
     Node* next_outside(const Node* root) const noexcept {
         return detail::next_outside(walker(), {root}).node();
     }
@@ -56,6 +59,7 @@ struct TreeLinks {
     }
 
 private:
+    /// A minimal `TreeView` of these links.
     struct Walker {
         const Node* at = nullptr;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The iterator and range types behind `children()`, `descendants()` and `roots()`.
+
 #include <cstddef>
 #include <span>  // The lightest header that declares the ranges opt-ins; <ranges> would double the compile time.
 #include <type_traits>
@@ -8,15 +10,15 @@
 
 namespace sloth::detail {
 
-/// A position in a walk over nodes. It is constructed from a `Top`, which names the node that it starts from.
-/// `node()` is none at the end, and in a default walk.
+/// The state of a traversal. It is constructed from a `W::Top`, which identifies the node to start from.
+/// `node()` returns the current node, or a null view if the walk has ended or was default-constructed.
 template <class W>
 concept Walk = std::semiregular<W> && requires(W walk) {
     walk.advance();
     { walk.node() } -> TreeView;
 };
 
-/// Gives the walk's `item<Item>()` at each node.
+/// A forward iterator over a walk. Dereferencing it returns the walk's `item<Item>()` for the current node.
 template <Walk W, class Item>
 class TreeIterator {
 public:
@@ -57,7 +59,7 @@ private:
     W walk_;
 };
 
-/// A borrowed forward view of nodes, whose walk starts from `top`.
+/// A borrowed forward view of the nodes that a walk from `top` visits.
 template <class W, class Item>
 class TreeRange {
 public:

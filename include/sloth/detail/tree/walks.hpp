@@ -1,6 +1,7 @@
 #pragma once
 
-// Questions about an ordered tree, for any storage. Nothing here recurses or allocates.
+// Queries and depth-first traversal of an ordered tree, written once for all storages. Nothing here recurses
+// or allocates.
 
 #include <concepts>
 #include <cstddef>
@@ -9,7 +10,8 @@
 
 namespace sloth::detail {
 
-/// Points at a node of a tree, or at none. `previous()` of a first child may be anything.
+/// A handle to one node of a tree. A null view points at no node and converts to false. `next()` and
+/// `previous()` return the node's siblings, but `previous()` of a first child is unspecified.
 template <class V>
 concept TreeView = std::regular<V> && requires(const V node) {
     static_cast<bool>(node);
@@ -19,7 +21,8 @@ concept TreeView = std::regular<V> && requires(const V node) {
     { node.previous() } -> std::same_as<V>;
 };
 
-/// The next node of a depth-first walk below `root` that skips this node's subtree, or none.
+/// Returns the node that follows `node`'s subtree in a depth-first traversal of `root`'s subtree, or a null
+/// view at the end.
 template <TreeView V>
 V next_outside(V node, V root) noexcept {
     for (; node != root; node = node.parent())
@@ -27,17 +30,20 @@ V next_outside(V node, V root) noexcept {
     return {};
 }
 
-/// The next node of a depth-first walk below `root`, or none.
+/// Returns the node that follows `node` in a depth-first traversal of `root`'s subtree, or a null view at the
+/// end.
 template <TreeView V>
 V next_within(V node, V root) noexcept {
     return node.first_child() ? node.first_child() : next_outside(node, root);
 }
 
-/// Whether `node` lies strictly below `top`. Costs the smaller of its depth and `top`'s subtree.
-/// Out of line, so that `set_parent` is small enough to be inlined.
+/// Returns whether `top` is an ancestor of `node`. A node is not its own ancestor. The cost is the smaller of
+/// `node`'s depth and the size of `top`'s subtree. It is kept out of line so that `set_parent` stays small
+/// enough to be inlined.
 template <TreeView V>
 SLOTH_DETAIL_NOINLINE bool is_above(V top, V node) noexcept {
-    // A descendant n levels down needs n nodes in the subtree, so the climb ends when the subtree runs out.
+    // Climb from `node` and traverse `top`'s subtree in step. A descendant n levels down implies at least n
+    // nodes in the subtree, so the climb can stop when the traversal ends.
     for (V down = top.first_child(); down && node.parent(); down = next_within(down, top)) {
         node = node.parent();
         if (node == top) return true;
@@ -64,7 +70,8 @@ std::size_t sibling_index(V node) noexcept {
     return index;
 }
 
-/// Calls `clone(original, copy of its parent)` for a subtree, depth first, and returns the copy of `root`.
+/// Calls `clone(original, parent_copy)` for each node of a subtree, depth first, and returns the copy of
+/// `root`. `clone` must return the new copy, linked under `parent_copy`, which is a null view for `root`.
 template <TreeView V, std::invocable<V, V> Clone>
 V clone_tree(V root, Clone&& clone) {
     V last = root, last_copy = clone(root, V{});
