@@ -1,7 +1,7 @@
 #pragma once
 
-// Handing a hierarchy's changes to a consumer: by callbacks, or into a buffer. A drain marks and computes
-// under the hierarchy's lock, as a read does, so the two may run at the same time.
+// Drains: reporting a hierarchy's changes to a consumer, through callbacks or into a buffer. Like a read, a
+// drain holds the hierarchy's lock while it marks and computes, so drains and reads may run at the same time.
 
 #include <concepts>
 #include <span>
@@ -15,14 +15,15 @@
 
 namespace sloth::detail {
 
-/// `key` is a channel's number or a `Subscription`. The caller holds the lock.
+/// Returns a channel, brought up to date with all changes so far. `key` is a channel number or a
+/// `Subscription`. The caller must hold the lock.
 template <Scalar T, AxisConvention Axes, class ChannelKey>
 Channel& open_channel(HierarchyStorage<T, Axes>& storage, ChannelKey& key) {
     hand_over_changes(storage);
     return storage.channels.open(key, storage.indices);
 }
 
-/// Calls `changed(slot, world matrix)` and `released(slot)`. They run without the lock.
+/// Implements `Hierarchy::drain`. The callbacks run without the lock.
 template <Scalar T, AxisConvention Axes, class Changed, class Released>
 void drain_channel(HierarchyStorage<T, Axes>& storage, std::size_t number, Changed&& changed,
                    Released&& released) {
@@ -31,10 +32,10 @@ void drain_channel(HierarchyStorage<T, Axes>& storage, std::size_t number, Chang
         storage.locked([&] { compute_batch(storage, batch); });
     };
     const auto visit = [&storage, &changed](std::uint32_t index) {
-        // An earlier callback may have written.
+        // An earlier callback may have made this node dirty again since its batch was computed.
         if (atomic_load<Order::relaxed>(storage.write_state) != WriteState::none) [[unlikely]]
             resolve_node(storage, index);
-        // A copy, since the callback may make the array grow or go.
+        // Pass a copy, because the callback may reallocate or free the array.
         const Mat4<T> matrix = load_matrix(&storage.worlds[index][0].x);
         changed(index - 1, matrix);
     };
@@ -42,7 +43,7 @@ void drain_channel(HierarchyStorage<T, Axes>& storage, std::size_t number, Chang
                                                 [&](std::uint32_t index) { released(index - 1); });
 }
 
-/// Calls `changed(slot)` and `released(slot)` for a channel of `drain_local`.
+/// Implements `Hierarchy::drain_local`.
 template <Scalar T, AxisConvention Axes, class Changed, class Released>
 void drain_edits(HierarchyStorage<T, Axes>& storage, std::size_t number, Changed&& changed,
                  Released&& released) {
@@ -60,9 +61,10 @@ void drain_edits(HierarchyStorage<T, Axes>& storage, std::size_t number, Changed
         [&](std::uint32_t index) { changed(index - 1); }, [&](std::uint32_t index) { released(index - 1); });
 }
 
-// ---- The callers of the rest hold the lock.
+// ---- The caller of each function below must hold the lock.
 
-/// Opens a channel for a buffer that is relative to `origin`, and stores zero in its slots that have no node.
+/// Opens a channel for `drain_into`, and stores the zero matrix in the buffer's slots that have no node. If
+/// the buffer or `origin` differs from the channel's previous call, every node is listed as changed.
 template <Scalar T, AxisConvention Axes, class Matrix>
 Channel& open_buffer(HierarchyStorage<T, Axes>& storage, std::size_t number, std::span<Matrix> buffer,
                      const Vec3<T>& origin) {
@@ -78,7 +80,8 @@ Channel& open_buffer(HierarchyStorage<T, Axes>& storage, std::size_t number, std
 
     const Matrix zero(typename Matrix::value_type(0));
     channel.released.drain([&](std::uint32_t index) { buffer[index - 1] = zero; });
-    // A node that came and went between two drains is never released.
+    // Also zero the free slots that this buffer has not covered yet. A node that was created and destroyed
+    // between two drains is never reported as released.
     for (; channel.filled_slots < storage.slot_count; ++channel.filled_slots)
         if (!storage.indices.is_used(channel.filled_slots + 1)) buffer[channel.filled_slots] = zero;
     return channel;
@@ -90,10 +93,11 @@ void drain_batches(HierarchyStorage<T, Axes>& storage, Channel& channel, Store&&
     storage.channels.template drain<batch_size>(channel, store_batch, ignore, ignore);
 }
 
-/// The kernel stores each matrix as it computes it.
+/// Drains into a buffer of plain matrices. The kernel stores each matrix as it computes it.
 template <Scalar T, AxisConvention Axes>
 void drain_matrices(HierarchyStorage<T, Axes>& storage, Channel& channel, Mat4<T>* buffer) {
-    // An ordinary store first fetches its line, which pays only if that stays in the cache until it is read.
+    // An ordinary store first loads its cache line, which pays off only if the line stays in the cache until
+    // it is read. So a large world uses non-temporal stores.
     const bool streams =
         storage.last_index() > large_world && reinterpret_cast<std::uintptr_t>(buffer) % 64 == 0;
     drain_batches(storage, channel, [&](std::span<const std::uint32_t> batch) {
@@ -109,13 +113,13 @@ void store_matrix(const Mat4<T>& matrix, Mat4<T>& to) noexcept {
     to = matrix;
 }
 
-/// The top three rows.
+/// Stores the top three rows.
 template <Scalar T>
 void store_matrix(const Mat4<T>& matrix, glm::mat<3, 4, T>& to) noexcept {
     Quad<T>::store_rows(reinterpret_cast<const T*>(&matrix), reinterpret_cast<T*>(&to));
 }
 
-/// Stores `convert(world matrix)`, while each batch is still in the cache.
+/// Drains into a buffer by storing `convert(world matrix)`, while each batch is still in the cache.
 template <Scalar T, AxisConvention Axes, class Matrix, class Convert>
 void drain_converted(HierarchyStorage<T, Axes>& storage, Channel& channel, Matrix* buffer, Convert convert) {
     drain_batches(storage, channel, [&](std::span<const std::uint32_t> batch) {
@@ -127,7 +131,7 @@ void drain_converted(HierarchyStorage<T, Axes>& storage, Channel& channel, Matri
     });
 }
 
-/// The matrices by slot, with zero in the free ones. All nodes are clean.
+/// Returns the world matrices indexed by slot, with the zero matrix in free slots. Every node must be clean.
 template <Scalar T, AxisConvention Axes>
 std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& storage) {
     const SlotRange stale_worlds = std::exchange(storage.stale_worlds, {});
@@ -141,8 +145,9 @@ std::span<const Mat4<T>> matrices_by_slot(HierarchyStorage<T, Axes>& storage) {
     if (storage.slot_count < storage.capacity)
         return std::span(storage.worlds).subspan(1, storage.slot_count);
 
-    // Readers that take no lock may be using the hierarchy's own array, so that cannot grow here. They may
-    // also be using what an earlier call gave, so only the matrices that differ are stored.
+    // `worlds` is too short, and cannot be reallocated here because lock-free readers may be using it. So
+    // return a padded copy. Other threads may also be reading the copy that an earlier call returned, so
+    // store only the matrices that differ.
     storage.padded_worlds.resize(storage.slot_count, Mat4<T>(T(0)));
     for (std::size_t index = 1; index < storage.capacity; ++index)
         if (!same_bits(storage.padded_worlds[index - 1], storage.worlds[index]))

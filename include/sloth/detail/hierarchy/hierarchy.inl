@@ -1,4 +1,4 @@
-// The members of Hierarchy.
+// The definitions of `Hierarchy`'s members. hierarchy.hpp documents them.
 
 namespace sloth {
 
@@ -61,7 +61,8 @@ NodeId Hierarchy<T, Axes>::clone_subtree(const ConstNodeRef<T, Axes>& original) 
 template <Scalar T, AxisConvention Axes>
 template <std::invocable<NodeId, NodeId> Copied>
 NodeId Hierarchy<T, Axes>::clone_subtree(const ConstNodeRef<T, Axes>& original, Copied&& copied) {
-    // The callback comes after the copying, so that it may do anything.
+    // Collect the pairs and call `copied` only after the copying has finished, so that it may edit either
+    // hierarchy.
     std::vector<std::pair<NodeId, NodeId>> pairs;
     const View top = original.self();
     for (View node = top; node; node = detail::next_within(node, top))

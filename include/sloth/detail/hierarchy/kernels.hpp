@@ -1,6 +1,7 @@
 #pragma once
 
-// What a hierarchy's kernels work on, and their instances for each compiler target.
+// The types that a hierarchy's SIMD kernels work on. The end of this file instantiates the kernels for each
+// instruction set.
 
 #include <cstddef>
 #include <cstdint>
@@ -20,20 +21,21 @@ struct KernelArrays {
     SlotState* states;
     Mat4<T>* worlds;
 
-    /// Computes a general node whose parent is clean. Null while jobs run, which leave those to the calling
-    /// thread.
+    /// Computes a general node whose parent is clean. It is null while the jobs of a parallel update run,
+    /// because they leave general nodes to the calling thread.
     void (*compute_general)(void* storage, std::uint32_t node) noexcept = nullptr;
     void* storage = nullptr;
 };
 
-/// Where a kernel puts the matrix of each listed node that ends up clean, besides the hierarchy's own array.
+/// Whether a kernel also copies matrices to the user's buffer. It copies the matrix of each listed node that
+/// was already clean or that it computes.
 enum class Output {
     none,
-    stored,    ///< In a buffer, by slot.
-    streamed,  ///< The same past the cache, where the instruction set can. The buffer starts on a cache line.
+    stored,    ///< Copy to the buffer, indexed by slot.
+    streamed,  ///< Likewise, with non-temporal stores if available. The buffer must be 64-byte aligned.
 };
 
-/// Where the parts of a `PackedTrs` lie, in scalars.
+/// The offsets of the members of a `PackedTrs`, counted in scalars.
 template <Scalar T>
 struct PackedLayout {
     static constexpr std::size_t position = offsetof(PackedTrs<T>, position) / sizeof(T);
@@ -43,7 +45,8 @@ struct PackedLayout {
     static constexpr bool w_first = false;
 };
 
-/// How many nodes of a list a kernel has not computed.
+/// The numbers of listed nodes that a kernel did not compute: those that were already clean, and those that
+/// it left dirty.
 struct Skipped {
     std::size_t clean = 0, dirty = 0;
 };

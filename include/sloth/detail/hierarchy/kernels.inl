@@ -1,13 +1,15 @@
-// The kernels of `Hierarchy`, over any vector type V. Included once per compiler target. Both round alike, so
-// no result depends on the order of reads.
+// The SIMD kernels of `Hierarchy`, for any vector type V. This file is included once for each instruction
+// set. `compute_chain` and `compute_list` round identically, so a matrix does not depend on the order in
+// which nodes are read.
 
-/// parent * local, for one node.
+/// Returns the world matrix of one node: parent * local.
 template <class V, class T>
 SLOTH_DETAIL_INLINE Columns<V> then_local(const Columns<V>& parent, const PackedTrs<T>& local) noexcept {
     return parent.then(repeat<V>(local.position), repeat<V>(local.rotation), repeat<V>(local.scale));
 }
 
-/// Computes dirty nodes that are not general, each the parent of the next. The first has a clean parent.
+/// Computes a chain of dirty nodes, in which each node is the parent of the next. The first node's parent
+/// must be clean, and no node may be general.
 template <class V, class T>
 void compute_chain(Backend<V>, KernelArrays<T> arrays, const std::uint32_t* node,
                    const std::uint32_t* end) noexcept {
@@ -21,7 +23,7 @@ void compute_chain(Backend<V>, KernelArrays<T> arrays, const std::uint32_t* node
     }
 }
 
-/// One run down a list.
+/// The state of one pass of `compute_list` over a list of nodes.
 template <class V, Output output, class T = typename V::value_type>
 struct Pass {
     static constexpr bool streams = output == Output::streamed && V::quads == 2;
@@ -34,7 +36,8 @@ struct Pass {
 
     SLOTH_DETAIL_INLINE void copy_out([[maybe_unused]] std::size_t node) const noexcept {
         if constexpr (output != Output::none && V::quads == 2) {
-            // Both are loaded first, so that the compiler can take them from its registers.
+            // Load both halves before storing either, so that the compiler can reuse the registers that
+            // already hold them.
             const V left = V::load(world(node)), right = V::load(world(node) + 8);
             T* const to = &buffer[node - 1][0].x;
             streams ? left.stream(to) : left.store(to);
@@ -44,8 +47,9 @@ struct Pass {
         }
     }
 
-    /// Whether the kernel itself is to compute the node. If not, this deals with it: a clean node is only
-    /// output, a general one is computed by the slower path, and one whose parent is not ready is skipped.
+    /// Returns whether the SIMD path should compute the node. If not, this function handles the node itself:
+    /// it outputs a clean node, computes a general node on the slow path if that is available, and skips any
+    /// other node.
     SLOTH_DETAIL_INLINE bool is_ready(std::size_t node, SlotState parent) noexcept {
         if (arrays.states[node].get() == SlotState::dirty && !parent.has(SlotState::stops_marking)) [[likely]]
             return true;
@@ -91,13 +95,15 @@ struct Pass {
         if constexpr (output != Output::none && !streams) SLOTH_DETAIL_PREFETCH(&buffer[node - 1]);
     }
 
-    /// The links of `sooner` are here by now, and name its parent.
+    /// Prefetches the data of `later`, and the world matrix of `sooner`'s parent. The links of `sooner` were
+    /// prefetched earlier, so its parent's index is in the cache by now.
     SLOTH_DETAIL_INLINE void prefetch(std::size_t later, std::size_t sooner) const noexcept {
         prefetch(later);
         SLOTH_DETAIL_PREFETCH(&arrays.worlds[arrays.links[sooner].parent]);
     }
 
-    /// On the way it prefetches eight from `later` and from `sooner`, unless that is null.
+    /// Computes eight nodes. Unless `sooner` is null, it also prefetches for eight nodes of `later` and eight
+    /// of `sooner`.
     template <int... Place>
     SLOTH_DETAIL_INLINE void compute_eight(const std::uint32_t* nodes, const std::uint32_t* later,
                                            const std::uint32_t* sooner,
@@ -132,8 +138,8 @@ struct Pass {
     }
 };
 
-/// Runs down a list, and computes each node that is dirty and has a clean parent. It skips a
-/// parent with `dirty_children`, since only `compute_path` clears that flag.
+/// Goes through a list in order, and computes each dirty node whose parent is clean. It skips a node whose
+/// parent has the `dirty_children` flag, because only `compute_path` clears that flag.
 template <Output output, class V, class T>
 SLOTH_DETAIL_NOINLINE Skipped compute_list(Backend<V>, const KernelArrays<T>& arrays,
                                            std::span<const std::uint32_t> nodes, bool prefetches,

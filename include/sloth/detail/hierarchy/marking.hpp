@@ -1,7 +1,8 @@
 #pragma once
 
-// From the nodes that were written to all that lie below them. In a const member, the caller holds the lock,
-// and readers keep away from the states while writes are unmarked.
+// Marking: propagating the dirty flag from the written nodes, called *seeds*, to all their descendants. In a
+// const member, the caller must hold the lock. Readers that take no lock do not look at the states while any
+// write is unmarked.
 
 #include <span>
 
@@ -9,14 +10,18 @@
 
 namespace sloth::detail {
 
-/// Makes the seeds and all below them dirty, breadth first. Each step stores its candidates and advances by
-/// whether they count, so the shape of the tree mispredicts no branch and many misses are under way at once.
+/// Marks the seeds and all their descendants dirty, breadth first. The caller adds the seeds themselves to
+/// `moved`.
+///
+/// The queue is branchless: each step always stores its candidate, and advances the tail only if the
+/// candidate is needed. So the shape of the tree causes no branch mispredictions, and many cache misses are
+/// in flight at once.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void mark_subtrees(NodeArrays<T, Axes>& storage,
                                          std::span<const std::uint32_t> seeds) noexcept {
     SlotState* const states = storage.states.data();
     const SlotLinks* const links = storage.links.data();
-    // It holds each node at most once, as the child of a node that has just turned dirty.
+    // The queue cannot overflow: a node enters it at most once, when its parent has just become dirty.
     std::uint32_t* head = storage.scratch.data();
     std::uint32_t* tail = head;
     std::size_t marked = 0;
@@ -48,7 +53,8 @@ SLOTH_DETAIL_NOINLINE void mark_subtrees(NodeArrays<T, Axes>& storage,
         storage.clean_children.is_worthwhile = true;
 }
 
-/// A few seeds at a time, so that each level finds the one above it still in the cache.
+/// Marks the subtrees of the seeds in `words`. It takes a few hundred seeds at a time, so that each level of
+/// the tree finds the level above it still in the cache.
 template <Scalar T, AxisConvention Axes>
 void mark_from_seeds(NodeArrays<T, Axes>& storage, std::span<const SlotWord> words) noexcept {
     constexpr std::size_t seeds_per_batch = 256;
@@ -62,7 +68,7 @@ void mark_from_seeds(NodeArrays<T, Axes>& storage, std::span<const SlotWord> wor
     if (count != 0) mark_subtrees(storage, {seeds, count});
 }
 
-/// Makes the written nodes of a word dirty, and none below them.
+/// Marks the written nodes in one block of 64 dirty, but not their descendants.
 template <Scalar T, AxisConvention Axes>
 void mark_word(NodeArrays<T, Axes>& storage, std::size_t word) noexcept {
     SlotState* const states = &storage.states[64 * word];
@@ -75,8 +81,9 @@ void mark_word(NodeArrays<T, Axes>& storage, std::size_t word) noexcept {
     }
 }
 
-/// With many seeds, asking every slot about its parent beats following links. That misses the nodes which lie
-/// before their parents, and leaves those as the seeds.
+/// Marks by scanning every node in index order, and copying the `written` flag from its parent. With many
+/// seeds, this is faster than following links. The scan can miss a node whose index is lower than its
+/// parent's, so it returns the missed nodes as seeds for `mark_from_seeds`.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE std::span<const SlotWord> mark_in_index_order(NodeArrays<T, Axes>& storage) noexcept {
     SlotState* const states = storage.states.data();
@@ -98,7 +105,8 @@ SLOTH_DETAIL_NOINLINE std::span<const SlotWord> mark_in_index_order(NodeArrays<T
     return {storage.seeds.data(), count};
 }
 
-/// Marks the `CleanChildren` of dirty parents, which `mark_subtrees` has skipped.
+/// Marks the nodes in `CleanChildren` whose parents have become dirty, because `mark_subtrees` skips them.
+/// Also drops the entries that are no longer needed.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void mark_clean_children(NodeArrays<T, Axes>& storage) noexcept {
     CleanChildren& list = storage.clean_children;
@@ -116,8 +124,8 @@ SLOTH_DETAIL_NOINLINE void mark_clean_children(NodeArrays<T, Axes>& storage) noe
     }
 }
 
-/// This only follows links. Unlike `mark_word`, it stores to no state of a node that stays where it is, which
-/// another job may be reading.
+/// Marks the subtrees of the nodes in `outdated`, always by following links. `mark_word` is not safe here: it
+/// also stores to the states of unaffected nodes, which another job may be reading.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void mark_outdated(NodeArrays<T, Axes>& storage) noexcept {
     std::size_t words = 0;
@@ -128,6 +136,7 @@ SLOTH_DETAIL_NOINLINE void mark_outdated(NodeArrays<T, Axes>& storage) noexcept 
     storage.any_outdated = false;
 }
 
+/// Marks the subtrees of all written and outdated nodes, by whichever method suits the number of seeds.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& storage) noexcept {
     std::size_t words = 0, nodes = 0;
@@ -140,7 +149,7 @@ SLOTH_DETAIL_NOINLINE void mark_written(NodeArrays<T, Axes>& storage) noexcept {
     });
     const std::span<const SlotWord> seeds(storage.seeds.data(), words);
     if (nodes == storage.indices.used()) {
-        // When every node is a seed, no link needs following.
+        // Every node was written, so there is no need to follow links.
         for (const SlotWord& seed : seeds) mark_word(storage, seed.word);
     } else {
         mark_from_seeds(
@@ -157,7 +166,9 @@ SLOTH_DETAIL_INLINE void mark(NodeArrays<T, Axes>& storage) noexcept {
     if (storage.write_state == WriteState::unmarked) mark_written(storage);
 }
 
-/// In place of posting the node and marking, for a caller that has the hierarchy to itself.
+/// Marks a written node's subtree immediately, which is cheaper than posting the node and marking it later.
+/// If other writes are already waiting to be marked, it only posts the node. The caller must have exclusive
+/// access to the hierarchy.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_INLINE void mark_at_once(NodeArrays<T, Axes>& storage, std::uint32_t node) noexcept {
     if (storage.write_state == WriteState::unmarked) return storage.post(node);
@@ -177,7 +188,7 @@ SLOTH_DETAIL_INLINE void mark_at_once(NodeArrays<T, Axes>& storage, std::uint32_
     if (storage.clean_children.count != 0) mark_clean_children(storage);
 }
 
-/// Hands all changes so far to the channels and to the next update.
+/// Marks any pending writes, and then empties `moved` into the channels and `unresolved`.
 template <Scalar T, AxisConvention Axes>
 void hand_over_changes(HierarchyStorage<T, Axes>& storage) noexcept {
     mark(storage);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Giving back the memory of the slots behind the highest node.
+// Frees the memory of the slots above a hierarchy's highest node.
 
 #include <algorithm>
 #include <iterator>
@@ -9,7 +9,8 @@
 
 namespace sloth::detail {
 
-/// Not `shrink_to_fit`, which libstdc++ skips when exceptions are off.
+/// Reallocates an array so that it holds at most `count` elements. It avoids `shrink_to_fit`, which does
+/// nothing in libstdc++ when exceptions are disabled.
 template <class Array>
 void shrink_array(Array& array, std::size_t count) {
     if (array.capacity() <= count) return;
@@ -17,7 +18,8 @@ void shrink_array(Array& array, std::size_t count) {
     array = Array(first, first + static_cast<std::ptrdiff_t>((std::min)(count, array.size())));
 }
 
-/// If it throws, some arrays are longer than they need be.
+/// Implements `Hierarchy::shrink_to_fit`. If it throws, the hierarchy is still valid, but some arrays are
+/// longer than necessary.
 template <Scalar T, AxisConvention Axes>
 void shrink(HierarchyStorage<T, Axes>& storage) {
     mark(storage);
@@ -31,8 +33,8 @@ void shrink(HierarchyStorage<T, Axes>& storage) {
     const std::size_t capacity = (std::size_t{storage.last_index()} / 64 + 1) * 64;
     if (capacity >= storage.capacity) return;
 
-    // These slots forget how often they were used, so later serial numbers start above all that they gave
-    // out.
+    // The removed slots lose their use counts. Raise the base above every serial number that they have
+    // issued, so that no id is repeated if they are allocated again.
     storage.serial_base +=
         2 * *std::max_element(&storage.uses[capacity], storage.uses.data() + storage.capacity);
     storage.capacity = capacity;

@@ -1,7 +1,8 @@
 #pragma once
 
-// Computing dirty nodes: one with its ancestors, a batch, or all of them. Only `resolve_node` and
-// `resolve_all` take the lock; in a const member, the callers of the rest hold it.
+// Computes the world matrices of dirty nodes: one node with its ancestors, a batch of nodes, or all of them.
+// The functions named `resolve_*` take the lock themselves. In a const member, the caller of any other
+// function must hold it.
 
 #include <span>
 
@@ -11,12 +12,14 @@
 
 namespace sloth::detail {
 
-/// Small enough that a batch's matrices are still in the cache when a drain hands them out.
+/// The number of nodes in a batch. It is small enough that the batch's matrices are still in the cache when a
+/// drain reports them.
 inline constexpr std::size_t batch_size = 512;
 
-/// From this many nodes on, a world is taken not to fit in a core's own cache.
+/// A hierarchy with more nodes than this is assumed not to fit in one core's private cache.
 inline constexpr std::uint32_t large_world = 32768;
 
+/// Computes a general node (see `SlotState::general`) whose parent is clean.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void compute_general(HierarchyStorage<T, Axes>& storage, std::uint32_t node) noexcept {
     const Signs signs =
@@ -24,6 +27,7 @@ SLOTH_DETAIL_NOINLINE void compute_general(HierarchyStorage<T, Axes>& storage, s
     storage.states[node].publish(SlotState::of(SlotState::general | signs.bits));
 }
 
+/// Lowers `dirty_count` by the number of listed nodes that were computed.
 template <Scalar T, AxisConvention Axes>
 void count_computed(NodeArrays<T, Axes>& storage, std::size_t listed, Skipped skipped = {}) noexcept {
     const std::size_t computed = listed - skipped.clean - skipped.dirty;
@@ -37,8 +41,9 @@ void set_dirty_children(NodeArrays<T, Axes>& storage, std::uint32_t node, bool v
         storage.states[node].publish(storage.states[node].with(SlotState::dirty_children, value));
 }
 
-/// Adds a path that was just computed to `CleanChildren`, so that marking can stop at each parent.
-/// `had_dirty_children` says whether the parent of its first node had `dirty_children`.
+/// Adds the nodes of a path that was just computed to `CleanChildren`, so that marking can stop at each of
+/// their parents. `path` runs from the top down. Its first node may have clean siblings, so that node is
+/// listed only if its parent `had_dirty_children`.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void list_clean_children(NodeArrays<T, Axes>& storage,
                                                std::span<const std::uint32_t> path,
@@ -54,7 +59,7 @@ SLOTH_DETAIL_NOINLINE void list_clean_children(NodeArrays<T, Axes>& storage,
     }
 }
 
-/// Computes the node and its ancestors, as far as they are dirty.
+/// Computes the node and its dirty ancestors, from the top down. Does nothing if the node is clean.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_NOINLINE void compute_path(HierarchyStorage<T, Axes>& storage, std::uint32_t node) noexcept {
     std::uint32_t* const end = storage.scratch.data() + storage.capacity;
@@ -83,10 +88,12 @@ SLOTH_DETAIL_NOINLINE void resolve_changed(HierarchyStorage<T, Axes>& storage, s
     mark(storage);
     if (!storage.states[node].has(SlotState::dirty)) return;
     compute_path(storage, node);
-    // The next write to this node need not pass over its children again.
+    // The children are still dirty, so the next write to this node does not need to visit them.
     if (storage.links[node].first_child) set_dirty_children(storage, node, true);
 }
 
+/// Brings one node's world matrix up to date. It takes no lock if the node is clean and no write is waiting
+/// to be marked.
 template <Scalar T, AxisConvention Axes>
 SLOTH_DETAIL_INLINE void resolve_node(HierarchyStorage<T, Axes>& storage, std::uint32_t node) noexcept {
     if (storage.has_unmarked_writes() || storage.states[node].acquire().has(SlotState::dirty)) [[unlikely]]
@@ -106,17 +113,20 @@ Skipped run_kernel(HierarchyStorage<T, Axes>& storage, std::span<const std::uint
         [&](auto backend) { return compute_list<output>(backend, arrays, nodes, prefetches, buffer); });
 }
 
+/// Runs the kernel over a list of nodes, which must be in ascending order and not empty.
 template <Output output, Scalar T, AxisConvention Axes>
 Skipped compute_sorted(HierarchyStorage<T, Axes>& storage, std::span<const std::uint32_t> nodes,
                        Mat4<T>* buffer) noexcept {
-    // The processor's own prefetcher follows a list with few gaps, but not fast enough beyond the cache.
+    // The hardware prefetcher can follow a list with few gaps, but is too slow once the world exceeds the
+    // cache.
     const bool prefetches =
         nodes.back() - nodes.front() > 2 * nodes.size() || storage.last_index() > large_world;
     return run_kernel<output>(storage, nodes, prefetches, buffer);
 }
 
-/// Computes the dirty ones of a batch whose parents may lie anywhere. The ancestors are found and computed a
-/// generation at a time, since climbing from each node in turn would wait for every miss.
+/// Computes the *stragglers* of a batch: the nodes that the kernel skipped because their parents were not
+/// ready. It gathers their dirty ancestors one generation at a time, because climbing from each node in turn
+/// would wait for every cache miss. Whatever the kernel skips again is left to `compute_path`.
 template <Scalar T, AxisConvention Axes>
 void compute_stragglers(HierarchyStorage<T, Axes>& storage, std::span<const std::uint32_t> nodes,
                         Mat4<T>* buffer) noexcept {
@@ -141,8 +151,8 @@ void compute_stragglers(HierarchyStorage<T, Axes>& storage, std::span<const std:
     }
 }
 
-/// Computes the dirty ones of these nodes, which are in rising order. With an `output`, it also stores every
-/// one's matrix in `buffer`.
+/// Computes the dirty nodes in `nodes`, which must be in ascending order. Unless `output` is `none`, it also
+/// stores the matrix of every listed node in `buffer`.
 template <Output output = Output::none, Scalar T, AxisConvention Axes>
 void compute_batch(HierarchyStorage<T, Axes>& storage, std::span<const std::uint32_t> nodes,
                    Mat4<T>* buffer = nullptr) noexcept {
@@ -160,7 +170,7 @@ void compute_batch(HierarchyStorage<T, Axes>& storage, std::span<const std::uint
     if (skipped.dirty != 0) compute_stragglers(storage, nodes, buffer);
 }
 
-/// Leaves just the dirty nodes in `unresolved`, and counts them.
+/// Removes the clean nodes from `unresolved`, and sets `dirty_count` to the number that remain.
 template <Scalar T, AxisConvention Axes>
 void find_dirty(NodeArrays<T, Axes>& storage) noexcept {
     std::size_t count = 0;

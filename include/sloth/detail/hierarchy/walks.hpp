@@ -1,7 +1,8 @@
 #pragma once
 
-// Walks over a hierarchy. They keep ids and check them at each step, so a loop may edit any node. They skip
-// the nodes that were created or moved in the tree since the loop began, so every loop comes to an end.
+// Traversals of a hierarchy. They store ids and check them at each step, so a loop's body may edit any node.
+// They skip the nodes that were created, reparented or reordered after the loop began, so every loop
+// terminates.
 
 #include "../tree/level_stack.hpp"
 #include "../tree/range.hpp"
@@ -9,13 +10,14 @@
 
 namespace sloth::detail {
 
-/// What both kinds of walk have: the visited node, and the time at which they began.
+/// The state that `IdWalk` and `RootWalk` share: the current node, and the `link_clock` when the walk began.
 template <Scalar T, AxisConvention Axes>
 class WalkPosition {
 public:
     using View = SlotView<T, Axes>;
 
-    /// An id, so that a range which outlives its node is empty.
+    /// The node that a walk starts from. It is stored as an id, so that a range which outlives its node is
+    /// empty.
     struct Top {
         Top(View node) noexcept : storage(node.storage), id(node.id()) {}
 
@@ -34,8 +36,9 @@ protected:
     WalkPosition() = default;
     explicit WalkPosition(Top top) noexcept : storage_(top.storage), began_at_(top.storage->link_clock) {}
 
+    /// Returns whether the node was created, reparented or reordered after the walk began.
     bool is_new(std::uint32_t index) noexcept {
-        // The clock starts over when it runs out.
+        // The clock restarts when it overflows.
         if (began_at_ > storage_->link_clock) began_at_ = 0;
         return storage_->link_clock != began_at_ && storage_->records[index].linked_at > began_at_;
     }
@@ -47,7 +50,7 @@ private:
     std::uint32_t began_at_ = 0;
 };
 
-/// The children of a node, or with `Deep` all its descendants.
+/// Visits the children of a node, or all its descendants, depth first, if `Deep` is true.
 template <Scalar T, AxisConvention Axes, bool Deep>
 class IdWalk : public WalkPosition<T, Axes> {
     using View = SlotView<T, Axes>;
@@ -75,11 +78,12 @@ public:
     }
 
 private:
-    /// A place among the children of one parent.
+    /// The walk's position in a *row*, which is the list of one parent's children. `visited` is the current
+    /// node, and `following` is the sibling to visit next.
     struct Row {
         NodeId parent, visited, following;
-        NodeId previous;            ///< The last sibling before `visited` that stayed.
-        std::uint32_t relinks = 0;  ///< The hierarchy's, when `parent` was last known to lie below the root.
+        NodeId previous;            ///< The last sibling before `visited` that stayed in place.
+        std::uint32_t relinks = 0;  ///< The hierarchy's `relinks` when `parent` was last seen below the root.
     };
 
     View view(NodeId id) const noexcept { return {storage_, storage_->index_of(id)}; }
@@ -89,7 +93,7 @@ private:
         return sibling;
     }
 
-    /// None unless the node is still where it was in the row.
+    /// Returns the node if it is still in its place in the current row, and a null view otherwise.
     View in_row(NodeId id) noexcept {
         const View found = view(id);
         return found && found.parent().id() == row_.parent && !this->is_new(found.index) ? found : View{};
@@ -114,7 +118,8 @@ private:
         row_.following = skip_new(next.next()).id();
     }
 
-    /// The next sibling to visit, whichever of the three that the row has noted are still there.
+    /// Returns the next sibling to visit, or a null view. The loop's body may have destroyed or moved nodes,
+    /// so this continues from whichever of `following`, `visited` and `previous` is still in the row.
     View next_in_row() noexcept {
         if (!row_.following || !is_below_root()) return {};
         if (in_row(row_.visited)) row_.previous = row_.visited;
@@ -140,7 +145,7 @@ private:
     LevelStack<Row, Deep ? remembered_levels : 1> outer_rows_;
 };
 
-/// The nodes that have no parent, by rising slot.
+/// Visits the nodes that have no parent, in ascending slot order.
 template <Scalar T, AxisConvention Axes>
 class RootWalk : public WalkPosition<T, Axes> {
 public:

@@ -1,10 +1,11 @@
 #pragma once
 
-// Setting many world poses at once, parents first whatever their order in the list.
+// Implements `Hierarchy::set_world_poses`, which must set parents before their children, whatever their order
+// in the list. A listed node is called a *body*.
 //
-// The listed nodes that have children and are about to move are marked dirty to begin with. A listed node's
-// parent is then clean only if nothing above it is still to move, so climbing through the dirty ancestors
-// finds all that has to come first.
+// First, the bodies that have children and are about to move are marked dirty. After that, a body's parent is
+// clean only if no ancestor has yet to move. So climbing through a body's dirty ancestors finds every body
+// that must be set before it.
 
 #include <algorithm>
 #include <span>
@@ -14,7 +15,8 @@
 
 namespace sloth::detail {
 
-/// One call. It gives the first refusal, if any.
+/// The state of one call. `set_all` returns the refusal of one of the skipped nodes, or `ok` if none was
+/// skipped.
 template <Scalar T, AxisConvention Axes>
 struct WorldPoses {
     HierarchyStorage<T, Axes>& storage;
@@ -25,8 +27,8 @@ struct WorldPoses {
 
     Status set_all() {
         storage.bodies.resize(storage.capacity);
-        // Up to a few thousand, every node has room, so that a small world's list may grow without
-        // allocating.
+        // Make room for every node, up to 4096, so that the list can grow from call to call in a small world
+        // without allocating.
         const std::size_t depth = (std::min)(storage.capacity, (std::max)(ids.size(), std::size_t{4096}));
         if (storage.body_stack.size() < depth) storage.body_stack.resize(depth);
         if (set_leaves()) return status;
@@ -36,7 +38,8 @@ struct WorldPoses {
     }
 
 private:
-    /// Bodies without children need no order. False at the first that has one.
+    /// The fast path: bodies without children can be set in any order. Returns false on reaching a body that
+    /// has children.
     bool set_leaves() noexcept {
         mark(storage);
         for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -65,8 +68,8 @@ private:
                 !storage.states[index].has(SlotState::dirty))
                 *moving++ = index;
         }
-        // Asking a node reads it, and a read would compute what was marked. So all are asked before any is
-        // marked.
+        // `would_move` reads world matrices, and a read would compute any marked node and make it clean
+        // again. So test every body before marking any.
         moving = std::remove_if(bottom, moving, [&](std::uint32_t index) {
             return !would_move(index, storage.bodies[index] - 1);
         });
@@ -93,10 +96,11 @@ private:
         }
     }
 
-    /// For a clean node. A wrong yes would report a sleeping body's subtree as moved, and a wrong no would
-    /// misplace it.
+    /// Returns whether setting a clean node to its entry in the list would change its local transform. The
+    /// answer must be exact. A false positive would report a sleeping body's subtree as moved, and a false
+    /// negative would misplace the bodies below it.
     bool would_move(std::uint32_t index, std::size_t entry) const noexcept {
-        // Most are clearly somewhere else than they were, and need no closer look.
+        // Most bodies have clearly moved, and do not need the exact test.
         const Vec3<T> origin(storage.worlds[index][3]), step = positions[entry] - origin;
         const Vec3<T> parent(storage.worlds[storage.links[index].parent][3]);
         if (glm::dot(step, step) > T(1e-9) * (glm::dot(origin, origin) + glm::dot(parent, parent)))
