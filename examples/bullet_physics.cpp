@@ -95,7 +95,7 @@ public:
         // 3. Bullet's results go to the nodes.
         write_back();
 
-        // 4. Those writes are no teleports, so they are discarded.
+        // 4. The writes of step 3 are not teleports, so they are discarded.
         world_.drain_local(channel, [](std::uint32_t) {});
     }
 
