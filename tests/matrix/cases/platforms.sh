@@ -39,7 +39,7 @@ case_mingw() {
     tools libraries
     target_windows
     echo "set(CMAKE_CXX_LINK_EXECUTABLE \"${link[*]} <OBJECTS> -o <TARGET>\")" > "$dir/link.cmake"
-    suite "$mingw" -Wa,-mbig-obj '^library(.threads)?$' -DCMAKE_SYSTEM_NAME=Windows \
+    suite "$mingw" "-Wa,-mbig-obj $glm_xyzw_aligned" '^library(.threads)?$' -DCMAKE_SYSTEM_NAME=Windows \
         -DCMAKE_USER_MAKE_RULES_OVERRIDE="$dir/link.cmake" -DCMAKE_CROSSCOMPILING_EMULATOR=wine "${cross_libraries[@]}"
     backends sse2 wine "$mingw" -static
     "$mingw" "${strict[@]}" -isystem "$cache/libraries/include" -fsyntax-only "$here/instantiate.cpp"

@@ -38,7 +38,7 @@ case_newest_clang() {
 case_newest_gcc() {
     tools libraries gcc
     PATH=$cache/gcc/bin:$PATH
-    suite x86_64-conda-linux-gnu-g++ "$glm_xyzw_aligned -DGLM_FORCE_SIZE_T_LENGTH" '^library(.threads)?$' \
+    suite x86_64-conda-linux-gnu-g++ "-DSLOTH_NO_SIMD -DGLM_FORCE_SIZE_T_LENGTH" '^library(.threads)?$' \
         -DCMAKE_CXX_STANDARD=23 "${newest_libraries[@]}"
 }
 
@@ -50,7 +50,14 @@ case_address_and_undefined() {
     gcovr --gcov-executable "llvm-cov gcov" --root "$root" --filter "$root/include/" --fail-under-line 95 "$dir"
 }
 
-# The sanitiser sees each access of the plain kernels.
-case_thread_no_simd() {
-    suite g++ "-g1 -fsanitize=thread -DSLOTH_NO_SIMD $glm_xyzw_aligned" '^library(.threads)?$'
+# Only tests with threads can race, so only their files are built. Without SIMD, the sanitiser sees each access
+# that the kernels make.
+case_thread() {
+    local flags=("${strict[@]}" -I"$root/tests" -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS -g1 -fsanitize=thread -DSLOTH_NO_SIMD)
+    cd "$dir"
+    grep -lF '("threads")' "$root"/tests/sloth/*.cpp | sed 's/.*/#include "&"/' > threads.cpp
+    # shellcheck disable=SC2086
+    g++ "${flags[@]}" $glm_xyzw_aligned threads.cpp "$root"/tests/support/{main,allocations}.cpp -o threads
+    timeout 600 ./threads --test-suite-exclude=million | tee output
+    grep -E 'test cases: +[1-9]' output
 }
