@@ -115,6 +115,28 @@ TEST_CASE_TEMPLATE("a replaced pose gives one picture, wherever it is allocated"
     CHECK(knight.is_drawn_at(degrees, 0.5F));
 }
 
+TEST_CASE_TEMPLATE("a new or teleported node stands still below a replaced pose", Scene, EACH_TICKING) {
+    Knight<Scene> knight;
+    const std::size_t ribbon = knight.add(knight.sword), flame = knight.add(knight.sword);
+    const std::size_t imp = knight.add(knight.sword), fork = knight.add();
+    knight.add_pose(imp, two_joints());
+    CHECK(knight.attach(fork, imp, 1) == Status::ok);
+    knight.capture();
+
+    sloth::Skeleton<float> longer;
+    CHECK(longer.assign({-1, 0, 1}) == Status::ok);
+    *knight.pose = sloth::Pose(longer);
+    knight[knight.body].set_local_position({8, 0, 0});
+    const std::size_t gem = knight.add(knight.sword), hat = knight.add();
+    CHECK(knight.attach(hat, imp, 0) == Status::ok);
+    for (const std::size_t each : {flame, fork}) knight.history.teleport(knight.source, knight.name(each));
+    knight.capture();
+
+    // The fork is teleported on a joint, so it follows that joint.
+    for (const std::size_t each : {knight.sword, ribbon, imp, fork}) CHECK(knight.place(each, 0.25F).x == 2);
+    for (const std::size_t each : {gem, hat, flame}) CHECK(knight.place(each, 0.25F).x == 8);
+}
+
 TEST_CASE("a pose is free again once another character has taken its slot") {
     Knight<TickingNodes<float>> knight;
     knight.destroy(knight.sword);

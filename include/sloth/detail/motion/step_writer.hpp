@@ -119,10 +119,12 @@ public:
             if (!step_.moves(entry) && !parent_or_joint_moves(entry)) return;
             recompute_start(entry);
             step_.for_each_below(entry, [&](Entry below) {
+                if (stays_at_its_end(below)) return false;
                 recompute_start(below);
                 return true;
             });
         });
+        step_.restarted_.clear();
         step_.changed.insert_all(step_.animated);
     }
 
@@ -199,6 +201,7 @@ private:
         if (std::exchange(stored.restarts, false)) {
             const bool is_teleport = std::exchange(step_.links_[entry].serial, serial) == serial;
             stored.generation = is_teleport ? stored.generation + 0x9E3779B8 : serial;
+            step_.restarted_.insert(entry);
             if (is_teleport && track) step_.rejoining_.insert(entry);
             return note_change(entry);
         }
@@ -290,6 +293,15 @@ private:
     bool parent_or_joint_moves(Entry entry) const noexcept {
         const PoseTrack* const track = step_.track_above(entry);
         return step_.moves(step_[entry].parent) || (track && track->moves(step_[entry].joint));
+    }
+
+    /// Returns whether an entry below a rejoining one shows no motion, because it is new or teleported. It
+    /// does follow its parent if that parent restarted too, and it follows its joint if it was teleported on
+    /// one.
+    bool stays_at_its_end(Entry entry) const noexcept {
+        if (!step_.restarted_.contains(entry) || step_.restarted_.contains(step_[entry].parent)) return false;
+        const bool is_new = step_[entry].generation == step_.links_[entry].serial;
+        return is_new || !step_.track_above(entry);
     }
 
     bool is_still_intermediate(Entry entry) const noexcept {
