@@ -36,8 +36,8 @@ void drain_channel(HierarchyStorage<T, Axes>& storage, std::size_t number, Chang
         if (atomic_load<Order::relaxed>(storage.write_state) != WriteState::none) [[unlikely]]
             resolve_node(storage, index);
         // Pass a copy, because the callback may reallocate or free the array.
-        const Mat4<T> matrix = load_matrix(&storage.worlds[index][0].x);
-        changed(index - 1, matrix);
+        Mat4<T> matrix = load_matrix(&storage.worlds[index][0].x);
+        changed(index - 1, std::as_const(matrix));
     };
     storage.channels.template drain<batch_size>(channel, prepare, visit,
                                                 [&](std::uint32_t index) { released(index - 1); });

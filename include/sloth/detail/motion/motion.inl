@@ -166,8 +166,8 @@ Status MotionHistory<Node>::drain(std::size_t channel, Changed&& changed) {
     if (channel >= detail::Channels::limit) return Status::bad_index;
     const auto visit = [&](std::uint32_t slot) {
         if (step_.serial(slot) == 0) return;
-        const motion_type copy = motion(slot);  // A copy, since the callback may call `capture`.
-        changed(slot, copy);
+        motion_type copy = motion(slot);  // A copy, since the callback may call `capture`.
+        changed(slot, std::as_const(copy));
     };
     channels_.pending(channel, step_.size().tracked).drain(visit, step_.end_prefetcher());
     return Status::ok;
@@ -236,8 +236,8 @@ Status MotionHistory<Node>::drain_drawn(std::size_t channel, Changed&& changed) 
     const auto count = [&] { return (std::min)(frames_->count(), std::size_t{slot_count_}); };
     const auto visit = [&](std::uint32_t slot) {
         if (slot >= count()) return;
-        const motion_type copy = (*frames_)[slot];  // A copy, since the callback may call `begin_frame`.
-        changed(slot, copy);
+        motion_type copy = (*frames_)[slot];  // A copy, since the callback may call `begin_frame`.
+        changed(slot, std::as_const(copy));
     };
     drawn_channels_.pending(channel, count()).drain(visit, frames_->prefetcher());
     return Status::ok;

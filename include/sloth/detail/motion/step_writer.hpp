@@ -75,7 +75,7 @@ public:
     SLOTH_DETAIL_INLINE void record(Entry entry, const Reading<T, Axes>& now, Serial serial) const noexcept {
         Record<T>& stored = step_.records_[entry];
         Mat4<T>& end = step_.end_matrices_[entry];
-        const Mat4<T> matrix = load_matrix(now.world.matrix);
+        Mat4<T> matrix = load_matrix(now.world.matrix);
         const bool is_simple = stored.parent == now.parent && stored.joint == no_joint &&
                                now.joint == no_joint && !stored.restarts && !stored.lost_parent &&
                                !stored.has_extras && !now.extras;
