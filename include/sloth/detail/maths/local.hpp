@@ -32,8 +32,8 @@ void store(T (&to)[4], const Quat<T>& q) noexcept {
 }
 
 /// Loads a matrix from 16 scalars. It avoids memcpy, with which g++ leaves an unused copy on the stack and
-/// doubles the cost of reading a clean node. g++ 12 also leaves such a copy if the result initialises a `const`
-/// variable, so hot loops leave their variable mutable.
+/// doubles the cost of reading a clean node. g++ 12 also leaves such a copy if the result initialises a
+/// `const` variable, so hot loops leave their variable mutable.
 template <Scalar T>
 Mat4<T> load_matrix(const T* from) noexcept {
     const auto column = [](const T* at) { return Vec4<T>(at[0], at[1], at[2], at[3]); };
